@@ -1,0 +1,24 @@
+/** One of the service's tables: tabs between cells, no quoting. */
+export interface Table {
+  header: string[];
+  rows: string[][];
+}
+
+export function parseTable(text: string): Table {
+  const [header = [], ...rows] = text
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '')
+    .map((line) => line.split('\t'));
+  return { header, rows };
+}
+
+export const formatTable = ({ header, rows }: Table): string =>
+  [header, ...rows].map((cells) => `${cells.join('\t')}\n`).join('');
+
+const decimal = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+/** Null for anything but a number. `Number` alone would read an empty cell as 0, the best of all p-values. */
+export function numberIn(cell: string | undefined): number | null {
+  const value = cell !== undefined && decimal.test(cell.trim()) ? Number(cell) : NaN;
+  return Number.isFinite(value) ? value : null;
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { pathway } from './pathways.js';
+
+export const link = z.object({ name: z.string(), url: z.url({ protocol: /^https?$/ }) });
+export type Link = z.infer<typeof link>;
+
+const userDataset = z.object({
+  name: z.string(),
+  /** Set for a public dataset. */
+  accession: z.string().optional(),
+  type: z.string(),
+  /** Of the matrix as it was submitted. */
+  inputSha256: z.string(),
+  samples: z.array(z.string()),
+  /** Each sample's level of the compared factor. Absent, like `comparison`, where samples are scored one by one. */
+  groups: z.array(z.string()).optional(),
+  comparison: z
+    .object({
+      factor: z.string(),
+      reference: z.string(),
+      test: z.string(),
+      covariates: z.array(z.string()),
+      pairBy: z.string().optional(),
+    })
+    .optional(),
+  /** What "Up" means, or that there is no direction, in a sentence. */
+  direction: z.string(),
+  parameters: z.record(z.string(), z.string()),
+  /** What was assumed or changed on the way. */
+  notes: z.array(z.string()),
+  /** What the numbers do not mean. */
+  caveats: z.array(z.string()),
+  identifiers: z.object({ submitted: z.number(), mapped: z.number().nullable() }),
+  pathwayCount: z.number().nullable(),
+  /** Null where the method makes no test. */
+  significantCount: z.number().nullable(),
+  countsAreExact: z.boolean(),
+  fdrAdjusted: z.boolean(),
+  top: z.array(pathway),
+});
+export type UserDataset = z.infer<typeof userDataset>;
+
+/** All that the person who asked may see of an ended run. Never give it to a model. */
+export const userView = z.object({
+  audience: z.literal('user'),
+  runId: z.string(),
+  outcome: z.string(),
+  reason: z.string().optional(),
+  retryable: z.boolean().optional(),
+  /** Why the run was unsuccessful, and what to do. */
+  message: z.string().optional(),
+  /** The service's own words on a failure. */
+  serviceMessage: z.string().optional(),
+  method: z.string().nullable(),
+  release: z.string().nullable(),
+  /** True if the offline sandbox made the numbers, which then say nothing about biology. */
+  sandbox: z.boolean(),
+  analysisId: z.string().optional(),
+  startedAt: z.iso.datetime(),
+  endedAt: z.iso.datetime(),
+  parameters: z.record(z.string(), z.string()),
+  links: z.array(link),
+  notes: z.array(z.string()),
+  datasets: z.array(userDataset),
+});
+export type UserView = z.infer<typeof userView>;

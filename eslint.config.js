@@ -1,0 +1,62 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const folders = ['domain', 'workflows', 'activities', 'store', 'worker', 'client', 'sandbox'];
+
+/** Limits `files` to the listed folders of this project, and applies any further `patterns`. */
+function mayImport(files, allowed, ...patterns) {
+  const banned = folders.filter((folder) => !allowed.includes(folder));
+  const layering = {
+    regex: `^(\\.\\./)+(${banned.join('|')})/`,
+    message: `Only ${allowed.join(', ')} may be used here.`,
+  };
+  return {
+    files: [files],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': ['error', { patterns: [layering, ...patterns] }],
+      'no-restricted-syntax': [
+        'error',
+        ...banned.map((folder) => ({
+          selector: `ImportExpression[source.value=/^(\\.\\.\\x2F)+${folder}\\x2F/]`,
+          message: layering.message,
+        })),
+      ],
+    },
+  };
+}
+
+const noIo = { regex: '^(node:(fs|net|http|child_process|os)|got$|@temporalio/)', message: 'domain/ does no I/O.' };
+const typesOnly = { regex: '^(\\.\\./activities/|zod$)', allowTypeImports: true, message: 'Import its types only.' };
+const noWorker = { regex: '^@temporalio/(worker|workflow|activity)', message: 'The client loads no worker code.' };
+
+export default defineConfig(
+  { ignores: ['dist', '.tools', 'results'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['test/**/*.ts'],
+    extends: [ts.configs.recommended],
+    rules: { '@typescript-eslint/no-explicit-any': 'off' },
+  },
+  { files: ['examples/**/*.ts'], extends: [ts.configs.recommended] },
+  {
+    files: [...folders, 'bench'].map((folder) => `${folder}/**/*.ts`),
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/consistent-type-assertions': ['error', { assertionStyle: 'never' }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  mayImport('domain/**', ['domain'], noIo),
+  mayImport('workflows/**', ['workflows', 'domain', 'activities'], typesOnly),
+  mayImport('activities/**', ['activities', 'domain', 'store']),
+  mayImport('store/**', ['store', 'domain']),
+  mayImport('client/**', ['client', 'domain', 'store'], noWorker),
+  mayImport('client/cli/**', ['client', 'domain', 'store', 'worker', 'sandbox'], noWorker),
+  mayImport('sandbox/**', ['sandbox']),
+);

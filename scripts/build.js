@@ -1,0 +1,33 @@
+// Compiles the source and bundles the workflows, each only if its inputs changed. Types are `npm run typecheck`'s job.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+
+async function whenChanged(name, folders, build) {
+  const sources = folders.filter((folder) => existsSync(folder)).flatMap(filesIn);
+  const hash = createHash('sha256');
+  for (const file of ['package-lock.json', 'tsconfig.json', ...sources.filter((file) => file.endsWith('.ts')).sort()]) {
+    hash.update(file).update(readFileSync(file));
+  }
+  const [stamp, digest] = [`dist/.${name}`, hash.digest('hex')];
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  console.error(`Building ${name}...`);
+  await build();
+  writeFileSync(stamp, digest);
+}
+
+await whenChanged('source', JSON.parse(readFileSync('tsconfig.json', 'utf8')).include, () => {
+  const compile = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: [0, 2, 2] });
+  if (compile.status !== 0) process.exit(1);
+  chmodSync('dist/client/cli/main.js', 0o755);
+});
+
+await whenChanged('workflows', ['workflows', 'domain'], async () => {
+  const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
+  const workflowsPath = resolve('dist/workflows/index.js');
+  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
+  writeFileSync('dist/workflow-bundle.js', code);
+});
