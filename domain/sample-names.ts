@@ -1,0 +1,80 @@
+export interface JoinProblem {
+  unmatchedColumns: string[];
+  /** Columns that are repeated, that fit several names, or whose name fits several columns. */
+  ambiguous: string[];
+  unusedNames: string[];
+}
+
+const ALIGNMENT_SUFFIX =
+  /(?:[._-]?Aligned|[._-](?:sortedByCoord|toTranscriptome|out|sorted|sort|markdup|dedup|rmdup)){0,6}\.(?:bam|sam|cram)$/i;
+const R_RESERVED = /^(?:if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA)$/;
+
+export const isAlignmentFile = (name: string): boolean => /\.(?:bam|sam|cram)$/i.test(name);
+
+/** The folders and the bare name of an alignment file: `run/A.sorted.bam` is `['run', 'A']`. */
+export const alignmentPath = (name: string): string[] =>
+  name.replace(ALIGNMENT_SUFFIX, '').split(/[\\/]/).filter(Boolean);
+
+const withoutPath = (name: string): string => (isAlignmentFile(name) ? (alignmentPath(name).at(-1) ?? name) : name);
+
+const dotted = (name: string): string => name.replace(/[^\p{L}\p{N}._]/gu, '.');
+
+/** R's `make.names`. */
+function renamedByR(name: string): string {
+  if (R_RESERVED.test(name)) return `${name}.`;
+  return dotted(/^(?:\p{L}|\.(?!\d))/u.test(name) ? name : `X${name}`);
+}
+
+/** R turns the slashes of a path into dots, so the file's own name may begin after any of them. */
+function endingsOfDottedPath(name: string): string[] {
+  if (!isAlignmentFile(name) || !/^(?:X\.|\.\.)[^\\/]*$/.test(name)) return [];
+  const parts = withoutPath(name).split('.');
+  return parts.slice(1).map((_, index) => parts.slice(index + 1).join('.'));
+}
+
+/** Finds the indexes of the `names` that can be another spelling of a column. */
+function respellings(names: [number, string][]): (column: string) => number[] {
+  const indexBy = (key: (name: string) => string): ((wanted: string) => number[]) => {
+    const found = new Map<string, number[]>();
+    for (const [index, name] of names) found.set(key(name), [...(found.get(key(name)) ?? []).slice(0, 1), index]);
+    return (wanted) => found.get(wanted) ?? [];
+  };
+  const bare = indexBy(withoutPath);
+  const renamed = indexBy(renamedByR);
+  const bareRenamed = indexBy((name) => renamedByR(withoutPath(name)));
+  const bareDotted = indexBy((name) => dotted(withoutPath(name)));
+  return (column) => [
+    ...new Set([
+      ...bare(withoutPath(column)),
+      ...bare(renamedByR(withoutPath(column))),
+      ...renamed(column),
+      ...bareRenamed(withoutPath(column)),
+      ...endingsOfDottedPath(column).flatMap(bareDotted),
+    ]),
+  ];
+}
+
+/**
+ * Pairs each column with a name: `order[i]` is the index in `names` of column `i`. Equal names pair first; what is left
+ * may differ by R's renaming or by a BAM file's folder and suffix. A pair must be unique both ways, and position never
+ * counts. Names without a column are allowed.
+ */
+export function joinByName(columns: string[], names: string[]): { order: number[] } | JoinProblem {
+  const exact = new Map<string, number[]>(columns.map((column) => [column, []]));
+  names.forEach((name, index) => exact.get(name)?.push(index));
+  const respelled = respellings([...names.entries()].filter(([, name]) => !exact.has(name)));
+  const candidates = columns.map((column) => {
+    const equal = exact.get(column) ?? [];
+    return equal.length > 0 ? equal : respelled(column);
+  });
+
+  const claims = new Map<number, number>();
+  for (const index of candidates.flat()) claims.set(index, (claims.get(index) ?? 0) + 1);
+  const isContested = (indexes: number[]): boolean =>
+    indexes.length > 1 || indexes.some((index) => claims.get(index) !== 1);
+
+  const unmatchedColumns = columns.filter((_, at) => candidates[at]?.length === 0);
+  const ambiguous = [...new Set(columns.filter((_, at) => isContested(candidates[at] ?? [])))];
+  if (unmatchedColumns.length === 0 && ambiguous.length === 0) return { order: candidates.flat() };
+  return { unmatchedColumns, ambiguous, unusedNames: names.filter((_, index) => !claims.has(index)) };
+}
