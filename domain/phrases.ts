@@ -19,7 +19,8 @@ export function formatProbability(value: number | null): string {
 }
 
 /** PADOG fills the service's FDR column with raw p-values. */
-export const fdrLabel = ({ fdrAdjusted }: UserDataset): string => (fdrAdjusted ? 'FDR' : 'FDR (unadjusted)');
+export const fdrLabel = ({ fdrAdjusted, significantCount }: UserDataset): string =>
+  fdrAdjusted || significantCount === null ? 'FDR' : 'FDR (unadjusted)';
 
 export const headline = ({ name, comparison }: UserDataset): string =>
   comparison ? `${name}: ${comparison.test} compared with ${comparison.reference}` : `${name}: scores for each sample`;
@@ -29,20 +30,19 @@ export const methodAndRelease = ({ method, release }: UserView): string =>
 
 /** The counts in a sentence. One that is not known never reads as zero. */
 export function countsSentence(dataset: UserDataset): string {
-  const { pathwayCount, significantCount, countsAreExact, comparison, samples, top } = dataset;
-  if (pathwayCount === null || (!countsAreExact && pathwayCount === 0)) {
-    return 'The pathway table could not be read in full, so the counts are not known.';
-  }
+  const { pathwayCount, significantCount, countsAreExact, comparison, samples } = dataset;
+  const unknown = 'The counts of pathways are not known.';
+  if (pathwayCount === null || (pathwayCount === 0 && !countsAreExact)) return unknown;
   const pathways = counted(pathwayCount, 'pathway');
-  const total = countsAreExact ? pathways : `the ${pathways} that could be read`;
-  const rest = countsAreExact ? '' : ' The full counts are not known.';
-  if (!comparison)
-    return `Scores of ${total} in ${counted(samples.length, 'sample')}, with no significance test.${rest}`;
-  if (significantCount === null || (top.length > 0 && top.every(({ fdr }) => fdr === null))) {
-    return `The service gave no FDR for ${total}, so it is not known how many are significant.${rest}`;
+  if (comparison && significantCount === null) {
+    return `The service listed ${pathways} but gave no FDR, so it is not known how many are significant.`;
+  }
+  if (!countsAreExact) return unknown;
+  if (!comparison || significantCount === null) {
+    return `${pathways} scored in ${counted(samples.length, 'sample')}, with no significance test.`;
   }
   const verb = significantCount === 1 ? 'has' : 'have';
-  return `${formatCount(significantCount)} of ${total} ${verb} ${fdrLabel(dataset)} below ${SIGNIFICANCE}.${rest}`;
+  return `${formatCount(significantCount)} of ${pathways} ${verb} ${fdrLabel(dataset)} below ${SIGNIFICANCE}.`;
 }
 
 const endings = new Map([

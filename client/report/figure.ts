@@ -64,7 +64,7 @@ export function cloud(points: Point[]): Plot.Markish {
 
 function svg(options: Plot.PlotOptions): Html {
   const document = new DOMParser().parseFromString('<html></html>', 'text/html');
-  const drawn: unknown = Plot.plot({ document, width: WIDTH, style: 'font-size:12px', ...options });
+  const drawn: unknown = Plot.plot({ document, width: WIDTH, ...options });
   // Coordinates come with up to 17 digits. Only attributes of geometry are touched, and they hold no one's text.
   const geometry = /(?<=<[a-z]+ [^<>]*)\b(?:c?[xy][12]?|width|height|transform|d)="[^"<>]*"/g;
   return new Html(String(drawn).replace(geometry, (attribute) => attribute.replace(/(\.\d\d)\d+(?![\de])/g, '$1')));

@@ -64,8 +64,8 @@ function standardDeviation(scores: (number | null)[]): number | null {
 
 export function readResult(dataset: UserDataset, { pathways: table, foldChanges }: ReportTables): Result {
   const { comparison, countsAreExact, pathwayCount, top } = dataset;
-  const whole = countsAreExact && table.rows.length === pathwayCount;
   const isEmpty = table.rows.length === 0;
+  const whole = table.rows.length === pathwayCount && (countsAreExact || !isEmpty);
   if (!comparison) {
     const scored = isEmpty ? top.map(({ id, name }) => ({ id, name, scores: [] })) : scoredPathways(table);
     const pathways = scored.map((row) => ({ ...row, deviation: standardDeviation(row.scores) }));

@@ -28,6 +28,7 @@ aside { margin-top: 1rem; padding: .6rem 1rem; border-left: 3px solid var(--soft
 .figures > * { min-width: 0; }
 .figures > .note, .figures > div > .note { margin-top: 1.75rem; }
 figure { margin: 0; break-inside: avoid; }
+svg { font-size: 12px; }
 .narrow svg { width: 100%; }
 .wide svg { min-width: 760px; }
 .scroll { overflow-x: auto; }
