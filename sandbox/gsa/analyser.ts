@@ -1,0 +1,142 @@
+import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import type { z } from 'zod';
+import { afflict, Script, type JobFault } from './faults.js';
+import type { GenomeOptions } from './genome.js';
+import { headerOf } from './matrix.js';
+import { isOn } from './parameters.js';
+import { JobFailure, type Job, type JobRecord, type Queue } from './queue.js';
+import { bareId, json, Refusal, reply, type Reply } from './reply.js';
+import { computeResult, type AnalysisInput, type ComputedResult } from './result.js';
+import { analysisTimeline, type Stage } from './timeline.js';
+
+export interface AnalyserOptions extends GenomeOptions {
+  /** The label that results carry as their Reactome release. */
+  release?: string;
+  analysisMs?: number | ((method: string) => number);
+  /** Replaces the built-in stages and `analysisMs`. The job ends at the last stage's `atMs`. */
+  timeline?: (method: string) => Stage[];
+}
+
+export interface Submission extends JobRecord {
+  method: string;
+  parameters: Record<string, string>;
+  datasets: (Omit<AnalysisInput['datasets'][number], 'data'> & {
+    sha256: string;
+    bytes: number;
+    /** The matrix's sample names, in column order. */
+    header: string[];
+  })[];
+  /** The token of its Pathway Browser link. */
+  token: string;
+}
+
+export interface GsaResult extends ComputedResult {
+  release: string;
+  reactome_links: { url: string; name: string; token: string; description: string }[] | null;
+}
+
+/** Changes a result in place, or returns another object to send instead. */
+export type ResultEdit = (result: GsaResult) => unknown;
+
+/** The analysis half of the service. A result is computed on acceptance, and withheld until its job ends. */
+export class Analyser {
+  readonly log: Submission[] = [];
+  readonly faults = new Script<z.output<typeof JobFault>, Submission>();
+  readonly edits = new Script<ResultEdit, Submission>();
+  release: string;
+  /** Each result's JSON members. Equal ones are shared, so that a thousand like runs cost the memory of one. */
+  private readonly results = new Map<string, string[]>();
+  private readonly members = new Map<string, string>();
+
+  constructor(
+    readonly queue: Queue,
+    private readonly options: AnalyserOptions,
+  ) {
+    this.release = options.release ?? 'sandbox';
+  }
+
+  submit(input: AnalysisInput, origin: string): Reply {
+    if (this.queue.full) throw new Refusal(503, 'The number of analysis requests is currently too high.');
+    const record = describe(input);
+    this.queue.add(afflict(this.plan(record, input, origin), this.faults.take(record)));
+    this.log.push(record);
+    return bareId(record.id);
+  }
+
+  status(id: string): Reply {
+    const status = this.queue.status(id);
+    if (!status) throw new Refusal(404, 'Unknown identifier');
+    return json({ id, ...status });
+  }
+
+  result(id: string): Reply {
+    const status = this.queue.status(id);
+    if (!status) throw new Refusal(404, 'Unknown analysis identifier passed.');
+    const members = this.results.get(id);
+    if (status.status !== 'complete' || !members) throw new Refusal(406, 'Analysis is not complete.');
+    return reply('application/json', `{${members.join(',')}}`);
+  }
+
+  private plan(record: Submission, input: AnalysisInput, origin: string): Job {
+    const stages = this.stages(input);
+    let computed: ComputedResult;
+    try {
+      computed = computeResult(input, this.options);
+    } catch (error) {
+      if (!(error instanceof JobFailure)) throw error;
+      const reached = stages.findIndex(({ completed }) => completed > (error.late ? 0.6 : 0.05));
+      return {
+        record,
+        stages: stages.slice(0, reached + 1),
+        ending: { status: 'failed', description: error.message, completed: error.completed },
+      };
+    }
+    const result = { release: this.release, ...computed, reactome_links: links(record, origin) };
+    this.keep(record.id, this.edits.take(record)?.(result), result);
+    return { record, stages, ending: { status: 'complete', description: 'Analysis done', completed: 1 } };
+  }
+
+  private stages({ method, datasets }: AnalysisInput): Stage[] {
+    const { timeline, analysisMs = 1500 } = this.options;
+    if (timeline) return timeline(method);
+    const names = datasets.map(({ name }) => name);
+    return analysisTimeline(method, names, typeof analysisMs === 'number' ? analysisMs : analysisMs(method));
+  }
+
+  private keep(id: string, replacement: unknown, result: GsaResult): void {
+    const sent = typeof replacement === 'object' && replacement ? replacement : result;
+    const members = Object.entries(sent)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => {
+        const member = `${JSON.stringify(key)}:${JSON.stringify(value)}`;
+        if (!this.members.has(member)) this.members.set(member, member);
+        return this.members.get(member) ?? member;
+      });
+    this.results.set(id, members);
+  }
+}
+
+function describe({ method, parameters, datasets }: AnalysisInput): Submission {
+  return {
+    id: randomUUID(),
+    at: Date.now(),
+    endedAt: null,
+    status: 'queued',
+    method,
+    parameters,
+    datasets: datasets.map(({ data, ...dataset }) => ({
+      ...dataset,
+      sha256: createHash('sha256').update(data).digest('hex'),
+      bytes: Buffer.byteLength(data),
+      header: headerOf(data),
+    })),
+    token: randomBytes(12).toString('hex'),
+  };
+}
+
+function links({ method, parameters, token }: Submission, origin: string): GsaResult['reactome_links'] {
+  if (!isOn(parameters.create_reactome_visualization)) return null;
+  const name = `Gene Set ${method.toLowerCase() === 'ssgsea' ? 'Variation' : 'Analysis'} Summary`;
+  const url = `${origin}/PathwayBrowser/#/DTAB=AN&ANALYSIS=${token}`;
+  return [{ url, name, token, description: 'A sandbox link. Nothing was sent to Reactome.' }];
+}

@@ -1,0 +1,117 @@
+import type { MatrixPlan } from './generate.js';
+
+/** What a dataset's summary and matrix are generated from. */
+export interface DatasetPlan extends MatrixPlan {
+  title: string;
+  type: string;
+  group?: string;
+  samples: string[];
+  factors: Record<string, string[]>;
+  suggested?: Record<string, string>;
+}
+
+const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, at) => make(at));
+
+/** Every patient gives both cell types under both conditions. */
+function melanoma(title: string, type: string, patients: string[]): DatasetPlan {
+  const samples = times(patients.length * 4, (at) => `X${101 + (at >> 2)}.${(at % 4) + 1}`);
+  return {
+    title,
+    type,
+    group: 'SANDBOX_MELANOMA',
+    samples,
+    factors: {
+      'patient.id': patients.flatMap((patient) => times(4, () => patient)),
+      condition: samples.map((_, at) => (at % 2 ? 'MCM' : 'MOCK')),
+      'cell.type': samples.map((_, at) => (at % 4 < 2 ? 'TIBC' : 'PBMCB')),
+    },
+    suggested: {
+      analysis_group: 'condition',
+      comparison_group_1: 'MOCK',
+      comparison_group_2: 'MCM',
+      covariates: 'patient.id,cell.type',
+    },
+    corner: '',
+    scale: type === 'rnaseq_counts' ? 'counts' : 'log2',
+    columns: samples.map((name, at) => ({ name, treated: at % 2 === 1, batch: at >> 2 })),
+  };
+}
+
+/** The summary counts `Cluster 1, 2, 3`; the matrix went through R, and has `Cluster.1, .10, .11`. */
+function clusters(title: string, treated: boolean[], factors: DatasetPlan['factors']): DatasetPlan {
+  const columns = treated.map((treated, at) => ({ name: `Cluster.${at + 1}`, treated }));
+  return {
+    title,
+    type: 'rnaseq_counts',
+    samples: times(treated.length, (at) => `Cluster ${at + 1}`),
+    factors,
+    corner: '',
+    scale: 'means',
+    columns: columns.sort((a, b) => (a.name < b.name ? -1 : 1)),
+  };
+}
+
+function bCells(): DatasetPlan {
+  const memory = [...times(7, String), 'switched resting', 'switch activated'].map((kind) => `Memory ${kind}`);
+  const types = ['Naive', ...memory, 'Double negative', 'Plasmablast', 'Plasma cell'];
+  const groups = types.map((type) => type.replace(/^Memory.*/, 'Memory').replace(/^Plasma.*/, 'Plasma.like'));
+  const treated = groups.map((group) => group === 'Plasma.like');
+  return {
+    ...clusters('Sandbox B cell clusters', treated, { 'cell.type': types, 'cell.group': groups }),
+    group: 'SANDBOX_SINGLE_CELL',
+    // As on the real service, this suggestion cannot be run: its second group has two samples.
+    suggested: { analysis_group: 'cell.group', comparison_group_1: 'Memory', comparison_group_2: 'Plasma.like' },
+  };
+}
+
+function singleCell(k: number): DatasetPlan {
+  const treated = times(k, (at) => at >= k / 2);
+  const factors = { disease: treated.map((ill) => (ill ? 'melanoma' : 'normal')) };
+  return clusters('Sandbox melanoma single-cell clusters', treated, factors);
+}
+
+/** Four normal samples, then four of melanoma. */
+function caseControl(title: string, type: string, corner: string, prefix: string, factor: string): DatasetPlan {
+  const columns = times(8, (at) => ({ name: `${prefix}${at + 1}`, treated: at >= 4, batch: at % 2 }));
+  return {
+    title,
+    type,
+    samples: columns.map(({ name }) => name),
+    factors: {
+      [factor]: columns.map(({ treated }) => (treated ? 'melanoma' : 'normal')),
+      batch: columns.map(({ batch }) => (batch ? 'second' : 'first')),
+    },
+    corner,
+    scale: type === 'rnaseq_counts' ? 'counts' : 'log2',
+    columns,
+  };
+}
+
+const PATIENTS = ['P1', 'P2', 'P3', 'P4'];
+
+/** Source, accession and plan. Only the single-cell Atlas's plan depends on `k`. */
+export const BUILT_IN: [source: string, id: string, plan: (k: number) => DatasetPlan][] = [
+  ['example_datasets', 'EXAMPLE_MEL_RNA', () => melanoma('Sandbox melanoma RNA-seq', 'rnaseq_counts', PATIENTS)],
+  [
+    'example_datasets',
+    'EXAMPLE_MEL_PROT',
+    () => melanoma('Sandbox melanoma proteomics', 'proteomics_int', [...PATIENTS, 'all']),
+  ],
+  ['example_datasets', 'EXAMPLE_SC_B_CELLS', bCells],
+  [
+    'ebi_gxa',
+    'E-MTAB-990001',
+    () => caseControl('Sandbox melanoma skin biopsies', 'rnaseq_counts', 'Gene ID', 'ERR99000', 'disease'),
+  ],
+  ['ebi_sc_gxa', 'E-CURD-990002', singleCell],
+  [
+    'grein',
+    'GSE9900003',
+    () => caseControl('Sandbox melanoma cell lines', 'rnaseq_counts', 'gene', 'GSM990030', 'disease state'),
+  ],
+  [
+    'geo_microarray',
+    'GSE9900004',
+    () => caseControl('Sandbox melanoma microarray', 'microarray_norm', '', 'GSM990040', 'disease state'),
+  ],
+];

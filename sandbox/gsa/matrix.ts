@@ -1,0 +1,70 @@
+import { JobFailure } from './queue.js';
+
+export interface Matrix {
+  samples: string[];
+  rows: { id: string; values: number[] }[];
+}
+
+const ID_LENGTH = 30;
+const LINE_END = /\r?\n/;
+
+/** The sample names in a matrix's first line. */
+export function headerOf(data: string): string[] {
+  const [line = ''] = data.split(/\r?\n|\\n/, 1);
+  // A slice would keep the whole matrix alive for as long as the log holds one name.
+  return structuredClone(line.split(/\t|\\t/).slice(1));
+}
+
+/** Reads a matrix as leniently, and as strictly, as the service does. */
+export function parseMatrix(name: string, data: string): Matrix {
+  const failure = (reason?: string): JobFailure =>
+    new JobFailure(`Failed to convert dataset '${name}'${reason ? `: ${reason}` : ''}`);
+
+  if (data.includes('#')) throw failure("Illegal character in data: '#'");
+  const samples = headerOf(data);
+  const lines = data.replaceAll('\\t', '\t').replaceAll('\\n', '\n').split(LINE_END).slice(1).filter(Boolean);
+  const rows = lines.map((line) => {
+    const cells = line.split('\t');
+    const id = (cells.shift() ?? '').slice(0, ID_LENGTH);
+    if (cells.length !== samples.length) throw failure();
+    return { id, values: cells.map(readCell) };
+  });
+
+  if (rows.length === 0) throw failure();
+  if (rows.length === 1) throw failure('Invalid expression matrix: it needs samples as columns and genes as rows.');
+  // The first row alone decides whether a column is numeric.
+  if (!lines[0]?.split('\t').slice(1).every(looksNumeric)) throw failure('The table contains non-numeric columns.');
+  if (samples.includes('pvalue')) throw failure("Invalid column 'pvalue'. Is this the result of an analysis?");
+  if (new Set(rows.map(({ id }) => id)).size < rows.length) throw failure('Table contains duplicate genes');
+  for (const { id } of rows) checkIdentifier(id);
+  return { samples, rows };
+}
+
+const INFINITE = /^[+-]?inf(inity)?$/i;
+
+const looksNumeric = (cell: string): boolean =>
+  /^nan?$/i.test(cell) || INFINITE.test(cell) || (cell.trim() !== '' && !Number.isNaN(Number(cell)));
+
+/** Whatever is not a number becomes zero, without a word. */
+function readCell(cell: string): number {
+  const value = Number(cell);
+  if (!Number.isNaN(value)) return value;
+  return INFINITE.test(cell) ? Infinity : 0;
+}
+
+function checkIdentifier(id: string): void {
+  const [character] = /[ ,;]/.exec(id) ?? [];
+  if (!character) return;
+  const reason = character === ';' ? "Identifiers contain ';'." : `Identifier '${id}' contains a '${character}'.`;
+  throw new JobFailure(`Invalid gene/protein identifiers submitted. ${reason}`);
+}
+
+/** A sample's name after NumPy and R have both had their way with it. */
+export function mangle(name: string): string {
+  const cleaned = name
+    .trim()
+    .replaceAll(' ', '_')
+    .replace(/[^\p{L}\p{N}_]/gu, '');
+  if (['print', 'return', 'file'].includes(cleaned)) return `${cleaned}_`;
+  return /^\p{L}/u.test(cleaned) ? cleaned : `X${cleaned}`;
+}

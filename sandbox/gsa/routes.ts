@@ -1,0 +1,59 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Analyser } from './analyser.js';
+import { SPECIES, type Catalogue } from './catalogue.js';
+import type { Endpoint } from './faults.js';
+import { listMethods, listSources, listTypes } from './listings.js';
+import type { Loader } from './loader.js';
+import { json, page, Refusal, type Reply } from './reply.js';
+import { readSubmission } from './submission.js';
+
+export interface Call {
+  /** The last segment of the path. */
+  id: string;
+  url: URL;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+/** A path that ends in `/*` takes one more segment. */
+export type Route = [method: string, path: string, answer: (call: Call) => Reply, endpoint?: Endpoint];
+
+export function serviceRoutes(catalogue: Catalogue, loader: Loader, analyser: Analyser, newer: boolean): Route[] {
+  const search = ({ url }: Call): Reply => {
+    const keywords = url.searchParams.get('keywords');
+    if (keywords === null) throw new Refusal(400, "Missing query parameter 'keywords'");
+    return json(catalogue.search(keywords, url.searchParams.get('species') ?? SPECIES, url.origin));
+  };
+  const submit = ({ headers, body, url }: Call): Reply => {
+    const input = readSubmission(headers, body, newer, (id) => loader.matrix(id));
+    return analyser.submit(input, url.origin);
+  };
+  const about = (): Reply => page('Sandbox', 'This is a stand-in for ReactomeGSA. Its data and pathways are invented.');
+
+  return [
+    ['GET', '/0.1/methods', () => json(listMethods(newer)), 'methods'],
+    ['GET', '/0.1/types', () => json(listTypes(newer)), 'types'],
+    ['GET', '/0.1/data/examples', () => json(catalogue.examples()), 'examples'],
+    ['GET', '/0.1/data/sources', () => json(listSources()), 'sources'],
+    ['GET', '/0.1/data/search', search, 'search'],
+    ['GET', '/0.1/data/search/species', () => json([SPECIES]), 'search'],
+    ['POST', '/0.1/data/load/*', ({ id, body }) => loader.load(id, body), 'load'],
+    ['GET', '/0.1/data/status/*', ({ id }) => loader.status(id), 'load-status'],
+    ['GET', '/0.1/data/summary/*', ({ id }) => loader.summary(id), 'summary'],
+    ['GET', '/0.1/data/download/*', ({ id, url }) => loader.download(id, url.searchParams.get('format')), 'download'],
+    ['POST', '/0.1/analysis', submit, 'submit'],
+    ['GET', '/0.1/status/*', ({ id }) => analyser.status(id), 'status'],
+    ['GET', '/0.1/result/*', ({ id }) => analyser.result(id), 'result'],
+    ['GET', '/PathwayBrowser/', about],
+    ['GET', '/about', about],
+  ];
+}
+
+/** Always finds a route: the last resort refuses the request. */
+export function findRoute(routes: Route[], method: string, path: string): Route {
+  const onPath = routes.filter(([, pattern]) => pattern === path || pattern === path.replace(/[^/]+$/, '*'));
+  const refuse = (): Reply => {
+    throw onPath.length > 0 ? new Refusal(405, 'Method Not Allowed') : new Refusal(404, 'The URL was not found.');
+  };
+  return onPath.find(([verb]) => verb === method) ?? [method, path, refuse];
+}

@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { Analyser, type AnalyserOptions } from './analyser.js';
+import { Catalogue } from './catalogue.js';
+import { createControls, type Controls, type LoggedRequest, type RequestFaults } from './controls.js';
+import { Script } from './faults.js';
+import { Genome } from './genome.js';
+import { Loader } from './loader.js';
+import { Queue } from './queue.js';
+import { remoteRoutes } from './remote.js';
+import { deliver, problem, Refusal, type Reply } from './reply.js';
+import { findRoute, serviceRoutes } from './routes.js';
+
+export type { GsaResult, Submission } from './analyser.js';
+export { computeResult } from './result.js';
+
+export interface GsaSandboxOptions extends AnalyserOptions {
+  port?: number;
+  loadMs?: number;
+  /** How many analyses run at once, and how many loads. */
+  workers?: number;
+  queueLimit?: number;
+  /** Behave as the service's newer commit, which lists `data_types` and terapadog. */
+  newer?: boolean;
+}
+
+export interface GsaSandbox extends Controls {
+  /** The value for `REACTOME_GSA_URL`. */
+  url: string;
+  close: () => Promise<void>;
+}
+
+const HOST = '127.0.0.1';
+
+/** Starts a stand-in for ReactomeGSA on a loopback port. */
+export async function startGsaSandbox(options: GsaSandboxOptions = {}): Promise<GsaSandbox> {
+  const { port = 0, loadMs = 300, workers = Infinity, queueLimit = 10, newer = false } = options;
+  const catalogue = new Catalogue(new Genome(options));
+  const loader = new Loader(catalogue, new Queue(workers, queueLimit), loadMs);
+  const analyser = new Analyser(new Queue(workers, queueLimit), options);
+  const faults: RequestFaults = new Script();
+  const controls = createControls(catalogue, loader, analyser, faults);
+  const routes = [...serviceRoutes(catalogue, loader, analyser, newer), ...remoteRoutes(controls)];
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { method = 'GET', url: path = '/', headers } = request;
+    const url = new URL(origin + path);
+    const id = decodeURIComponent(url.pathname.split('/').at(-1) ?? '');
+    const body = await buffer(request);
+    const [, , answer, endpoint = null] = findRoute(routes, method, url.pathname);
+    const respond = (): Reply => orProblem(() => answer({ id, url, headers, body }));
+    if (!path.startsWith('/0.1/')) return void deliver(response, respond);
+
+    const entry: LoggedRequest = { at: Date.now(), method, path, endpoint, status: null };
+    const fault = faults.take(entry);
+    if (fault) entry.fault = fault.kind;
+    controls.requests.push(entry);
+    entry.status = deliver(response, respond, fault);
+  }
+
+  // A long keep-alive, so that the only resets a client meets are scripted ones.
+  const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
+    serve(request, response).catch(() => response.destroy()); // The client went away, or did not send a URL.
+  });
+  await once(server.listen(port, HOST), 'listening');
+  const address = server.address();
+  const origin = `http://${HOST}:${typeof address === 'object' ? address?.port : port}`;
+
+  async function close(): Promise<void> {
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+    loader.queue.close();
+    analyser.queue.close();
+  }
+
+  return { ...controls, url: `${origin}/0.1`, close };
+}
+
+function orProblem(answer: () => Reply): Reply {
+  try {
+    return answer();
+  } catch (error) {
+    return error instanceof Refusal ? problem(error.status, error.message) : problem(500, String(error));
+  }
+}

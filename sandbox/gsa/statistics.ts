@@ -1,0 +1,76 @@
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+export const mean = (values: number[]): number => sum(values) / values.length;
+
+export function dot(a: number[], b: number[]): number {
+  let total = 0;
+  for (let at = 0; at < a.length; at++) total += (a[at] ?? 0) * (b[at] ?? 0);
+  return total;
+}
+
+/** Turns a value into its distance from the mean of `values`, in standard deviations. */
+export function standardiser(values: number[]): (value: number) => number {
+  const centre = mean(values);
+  const deviation = Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
+  return (value) => (deviation > 1e-12 ? (value - centre) / deviation : 0);
+}
+
+/** The two-sided normal tail, by Börjesson and Sundberg's approximation (within 0.3%). */
+export function twoSidedP(z: number): number {
+  const x = Math.abs(z);
+  const density = Math.exp((-x * x) / 2) / Math.sqrt(2 * Math.PI);
+  return Math.min(1, Math.max(1e-300, (2 * density) / (0.661 * x + 0.339 * Math.sqrt(x * x + 5.51))));
+}
+
+/** Benjamini-Hochberg, for p-values in ascending order. */
+export function adjust(ascending: number[]): number[] {
+  let lowest = 1;
+  return ascending
+    .map((p, at) => (p * ascending.length) / (at + 1))
+    .reverse()
+    .map((scaled) => (lowest = Math.min(lowest, scaled)))
+    .reverse();
+}
+
+export interface Fit {
+  logFC: number;
+  t: number;
+  /** The normal deviate with about the same tail as `t`. */
+  z: number;
+}
+
+/**
+ * Least squares for one `contrast`, allowing for the given factors.
+ * There is no such model when they explain the contrast or leave no degree of freedom.
+ */
+export function linearModel(contrast: number[], factors: string[][]): ((values: number[]) => Fit) | undefined {
+  const basis: number[][] = [];
+  const unexplained = (vector: number[]): number[] =>
+    basis.reduce((rest, axis) => {
+      const shadow = dot(rest, axis);
+      return rest.map((value, at) => value - shadow * (axis[at] ?? 0));
+    }, vector);
+
+  const indicators = factors.flatMap((labels) =>
+    [...new Set(labels)].map((level) => labels.map((label) => Number(label === level))),
+  );
+  for (const column of [contrast.map(() => 1), ...indicators]) {
+    const rest = unexplained(column);
+    const length = Math.sqrt(dot(rest, rest));
+    if (length > 1e-6) basis.push(rest.map((value) => value / length));
+  }
+
+  const x = unexplained(contrast);
+  const xx = dot(x, x);
+  const freedom = contrast.length - basis.length - 1;
+  if (xx < 1e-9 || freedom < 1) return undefined;
+
+  return (values) => {
+    const logFC = dot(x, values) / xx;
+    let residual = dot(values, values) - logFC * logFC * xx;
+    for (const axis of basis) residual -= dot(axis, values) ** 2;
+    // The added variance keeps a gene without noise finite.
+    const t = logFC / Math.sqrt((Math.max(0, residual) / freedom + 0.001) / xx);
+    const z = Math.sign(t) * Math.sqrt(freedom * Math.log1p((t * t) / freedom));
+    return { logFC, t, z: (z * (8 * freedom + 1)) / (8 * freedom + 3) };
+  };
+}

@@ -1,0 +1,117 @@
+import { setId, setName, type Gene } from './genome.js';
+import { mangle } from './matrix.js';
+import { adjust, mean, standardiser, twoSidedP, type Fit } from './statistics.js';
+
+/** A row that was mapped and passed the filter. */
+export interface Measured extends Gene {
+  id: string;
+  values: number[];
+  /** The values on a normalised log2 scale. */
+  levels: number[];
+}
+
+export interface Tested extends Measured {
+  fit: Fit;
+  /** What the gene gives to its sets' tests. */
+  score: number;
+}
+
+/** A number as Python prints a float: `142.0`, `1e-05`. */
+function float(value: number): string {
+  if (Number.isInteger(value)) return value.toFixed(1);
+  return Math.abs(value) < 1e-4 ? value.toExponential().replace(/e-(\d)$/, 'e-0$1') : String(value);
+}
+
+function tsv(header: string[], rows: (string | number)[][]): string {
+  const lines = [header, ...rows].map((row) => row.map((cell) => (typeof cell === 'number' ? float(cell) : cell)));
+  return `${lines.map((cells) => cells.join('\t')).join('\n')}\n`;
+}
+
+function bySet<G extends Gene>(genes: G[]): [set: number, members: G[]][] {
+  const sets = new Map<number, G[]>();
+  for (const gene of genes) {
+    for (const set of gene.sets) if (!sets.get(set)?.push(gene)) sets.set(set, [gene]);
+  }
+  return [...sets].sort(([a], [b]) => a - b);
+}
+
+/** How far a set's mean `measure` lies from that of as many genes drawn at random. */
+function setScore(genes: Tested[], measure: (gene: Tested) => number): (members: Tested[]) => number {
+  const standardise = standardiser(genes.map(measure));
+  return (members) => standardise(mean(members.map(measure))) * Math.sqrt(members.length);
+}
+
+const direction = (change: number): string => (change > 0 ? 'Up' : 'Down');
+const meanChange = (members: Tested[]): number => mean(members.map(({ fit }) => fit.logFC));
+const LEADING = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes'];
+
+/** The direction comes from the test, so it can disagree with the sign of the mean change. */
+export function cameraTable(genes: Tested[]): string {
+  const score = setScore(genes, (gene) => gene.score);
+  const sets = bySet(genes)
+    .map(([set, members]) => ({ set, members, z: score(members) }))
+    .sort((a, b) => Math.abs(b.z) - Math.abs(a.z));
+  const fdr = adjust(sets.map(({ z }) => twoSidedP(z)));
+  return tsv(
+    [...LEADING, 'av_foldchange'],
+    sets.map(({ set, members, z }, at) => {
+      return [setId(set), setName(set), direction(z), fdr[at] ?? 1, twoSidedP(z), members.length, meanChange(members)];
+    }),
+  );
+}
+
+/** `FDR` is the weighted score's raw p-value, in the steps that 1,000 permutations give. */
+export function padogTable(genes: Tested[]): string {
+  const plain = setScore(genes, ({ score }) => Math.abs(score));
+  const weighted = setScore(genes, ({ score, sets }) => Math.abs(score) * (1 + 1 / sets.length));
+  const p = (z: number): number => Math.round(1000 * (z > 0 ? twoSidedP(z) / 2 : 1 - twoSidedP(z) / 2)) / 1000 || 1e-5;
+  const sets = bySet(genes)
+    .map(([set, members]) => ({ set, size: members.length, t: plain(members), w: weighted(members), members }))
+    .sort((a, b) => b.w - a.w);
+  return tsv(
+    [...LEADING, 'MeanAbsT0', 'MeanWeightT0', 'av_foldchange'],
+    sets.map(({ set, size, t, w, members }) => {
+      const change = meanChange(members);
+      return [setId(set), setName(set), direction(change), p(w), p(t), String(size), t, w, change];
+    }),
+  );
+}
+
+export function foldChangeTable(genes: Tested[]): string {
+  const ranked = genes.toSorted((a, b) => Math.abs(b.fit.z) - Math.abs(a.fit.z));
+  const fdr = adjust(ranked.map(({ fit }) => twoSidedP(fit.z)));
+  return tsv(
+    ['Identifier', 'logFC', 'AveExpr', 't', 'P.Value', 'adj.P.Val', 'B'],
+    ranked.map(({ id, levels, fit: { logFC, t, z } }, at) => {
+      return [id, logFC, mean(levels), t, twoSidedP(z), fdr[at] ?? 1, (z * z) / 2 - 6];
+    }),
+  );
+}
+
+/** A score in (-1, 1) for each sample: how high the set's genes are in it, against the other samples. */
+export function scoreTable(
+  genes: Measured[],
+  samples: string[],
+  wanted: (id: string, size: number) => boolean,
+): string | undefined {
+  const standardised = genes.map(({ sets, protein, levels }) => ({
+    sets,
+    protein,
+    z: levels.map(standardiser(levels)),
+  }));
+  const rows = bySet(standardised)
+    .filter(([set, members]) => wanted(setId(set), members.length))
+    .map(([set, members]) => [
+      setId(set),
+      setName(set),
+      ...samples.map((_, at) => Math.tanh(members.reduce((total, { z }) => total + (z[at] ?? 0), 0) / members.length)),
+    ]);
+  return rows.length > 0 ? tsv(['Pathway', 'Name', ...samples.map(mangle)], rows) : undefined;
+}
+
+export function valueTable(genes: Measured[], samples: string[]): string {
+  return tsv(
+    ['Identifier', ...samples.map(mangle)],
+    genes.map(({ id, values }) => [id, ...values]),
+  );
+}
