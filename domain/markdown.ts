@@ -15,7 +15,7 @@ import type { Link, UserDataset, UserView } from './user-view.js';
 const TOP = 10;
 
 // Some renderers link a bare address even when it is escaped; none does inside a code span.
-const addressOrMarkup = /((?:[a-z]{1,16}:\/\/|www\.|[\w.+-]{1,64}@)[^\s`|\\]+)|[\\`*_[\]<>|~&$#{}]/gi;
+const addressOrMarkup = /((?:[a-z]{1,16}:\/\/|www\.|[\w.+-]{1,64}@)[^\s`|\\]*)|[\\`*_[\]<>|~&$#{}]/gi;
 
 /** Keeps text as text wherever it stands: in a heading, a list item, a table cell or a link's label. */
 const escape = (text: string): string =>

@@ -50,9 +50,9 @@ function agreement(a: Tested, b: Tested): Html {
   return figure({
     title: pairName(a, b),
     legend: [
-      [AGREE, `Same direction: ${count(AGREE)}`],
-      [DISAGREE, `Opposite: ${count(DISAGREE)}`],
-      [colours.faint, `Not below ${SIGNIFICANCE} in both: ${count(colours.faint)}`],
+      [AGREE, `Both below ${SIGNIFICANCE}, same direction: ${count(AGREE)}`],
+      [DISAGREE, `Both below ${SIGNIFICANCE}, opposite: ${count(DISAGREE)}`],
+      [colours.faint, `All others: ${count(colours.faint)}`],
     ],
     plot: scatter(points, a, b, ({ dataset }) => `signed −log₁₀ ${fdrLabel(dataset)}`),
     caption: [

@@ -6,7 +6,7 @@ import { singleLine } from '../../domain/plain-text.js';
 import { Html, html, type Content } from './html.js';
 
 /** Narrow enough to stay legible on a phone; a wider screen holds two. */
-export const WIDTH = 440;
+const WIDTH = 440;
 
 /** Vermilion and blue are from Okabe and Ito's palette, which every kind of colour vision tells apart. */
 export const colours = { Up: '#d55e00', Down: '#0072b2', neutral: '#4b5563', faint: '#c3c8cf' };
@@ -16,9 +16,12 @@ export const colourOf = (direction: Pathway['direction'], significant: boolean):
 
 export const arrow = (direction: Pathway['direction']): string => (direction ? { Up: '▲', Down: '▼' }[direction] : '');
 
+/** Cuts from the middle, since the names of samples, groups and sibling pathways often differ only at their end. */
 export function shorten(text: string, length: number): string {
   const letters = [...singleLine(text)];
-  return letters.length > length ? `${letters.slice(0, length - 1).join('')}…` : letters.join('');
+  const tail = Math.floor(length / 3);
+  if (letters.length > length) letters.splice(length - tail - 1, letters.length - length + 1, '…');
+  return letters.join('');
 }
 
 /** −log₁₀ for a set of probabilities. Zero has no logarithm, so it stands a little beyond all the others. */
@@ -80,8 +83,8 @@ export interface Figure {
 
 export function figure({ title, plot, legend, caption }: Figure): Html {
   const keys = legend.map(([colour, text]) => html`<li><i style="background:${colour}"></i>${text}</li>`);
-  const isWide = (plot.width ?? WIDTH) > WIDTH;
-  return html`<figure class="${isWide ? 'wide' : 'narrow'}">
+  // A plot that sets its own width keeps most of it, and scrolls where the screen is narrower.
+  return html`<figure class="${plot.width ? 'wide' : 'narrow'}" style="--width:${plot.width ?? WIDTH}px">
     <h3>${title}</h3>
     <ul class="legend">
       ${keys}

@@ -6,7 +6,6 @@ import type { Scored } from './results.js';
 
 const ROWS = 30;
 const COLUMNS = 60;
-const LABELS = 380;
 const MIDDLE = '#f4f4f2';
 
 /** All of `count` positions, or as many as fit, evenly spaced from the first to the last. */
@@ -14,6 +13,9 @@ const spaced = (count: number): number[] =>
   Array.from({ length: Math.min(count, COLUMNS) }, (_, index) =>
     count <= COLUMNS ? index : Math.round((index * (count - 1)) / (COLUMNS - 1)),
   );
+
+/** Nothing can measure text here, so this allows for wide letters. */
+const roomFor = (labels: string[]): number => 24 + 7 * Math.max(...labels.map(({ length }) => length));
 
 export function heatmap({ pathways, samples }: Scored): Html {
   const top = pathways.slice(0, ROWS);
@@ -27,7 +29,8 @@ export function heatmap({ pathways, samples }: Scored): Html {
   const reach = extent(known)[1] || 1;
   const missing = cells.filter(({ score }) => score === null);
   const names = columns.map((column) => shorten(samples[column] ?? '', 24));
-  const marginTop = 18 + 7 * Math.max(...names.map((name) => name.length));
+  const labels = top.map(({ name }) => shorten(name, 52));
+  const [marginTop, marginLeft] = [roomFor(names), roomFor(labels)];
   return figure({
     title: 'Pathways that vary most between samples',
     legend: [
@@ -37,15 +40,16 @@ export function heatmap({ pathways, samples }: Scored): Html {
     ],
     caption: [
       `The ${counted(top.length, 'pathway')} with the largest standard deviation, and the samples in the matrix’s order. `,
+      'Pathways of few genes tend to vary most. ',
       columns.length < samples.length &&
         `Only ${columns.length} of the ${counted(samples.length, 'sample')} are drawn, evenly spaced; all count towards the ranking. `,
       missing.length > 0 && 'A cross marks a missing score. ',
     ],
     plot: {
-      width: LABELS + 10 + Math.max(80, columns.length * Math.max(13, Math.min(40, 540 / columns.length))),
+      width: marginLeft + 10 + Math.max(80, columns.length * Math.max(13, Math.min(40, 540 / columns.length))),
       height: marginTop + 19 * top.length + 4,
       marginTop,
-      marginLeft: LABELS,
+      marginLeft,
       marginRight: 10,
       marginBottom: 4,
       padding: 0,
@@ -57,7 +61,7 @@ export function heatmap({ pathways, samples }: Scored): Html {
         tickRotate: -90,
         tickFormat: (_, index) => names[index],
       },
-      y: { label: null, tickSize: 0, tickFormat: (row: number) => shorten(top[row]?.name ?? '', 56) },
+      y: { label: null, tickSize: 0, tickFormat: (row: number) => labels[row] },
       color: {
         type: 'linear',
         domain: [-reach, 0, reach],

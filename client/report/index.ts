@@ -36,7 +36,7 @@ function upAndDown(result: Result): Content {
   const significant = result.pathways.filter(isSignificant);
   const count = (way: string): string => formatCount(significant.filter(({ direction }) => direction === way).length);
   const allKnown = significant.length > 0 && significant.every(({ direction }) => direction !== null);
-  return allKnown && `Of these, ${count('Up')} Up and ${count('Down')} Down.`;
+  return allKnown && `Up: ${count('Up')}. Down: ${count('Down')}.`;
 }
 
 const figures = (result: Result): Html =>
@@ -106,7 +106,7 @@ export function renderReport(view: UserView, tables: ReportTables[]): string {
         ${view.sandbox && html`<p class="sandbox-banner"><b>Sandbox run.</b> ${SANDBOX_WARNING}</p>`}
         <main>
           <h1>${title}</h1>
-          <p>${[methodAndRelease(view), formatTime(view.endedAt)].filter(Boolean).join(' · ')}</p>
+          <p>${methodAndRelease(view) && `${methodAndRelease(view)} · `}<time>${formatTime(view.endedAt)}</time></p>
           ${complete ? findings(view, tables) : [explanation(view).map((text) => html`<p>${text}</p>`), bullets(view.notes)]}
           ${provenance(view)}
         </main>

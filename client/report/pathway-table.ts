@@ -84,7 +84,9 @@ const toneOf = (row: TestedRow): string | null => (isSignificant(row) ? (row.dir
 
 function remark(result: Result): string {
   if (result.kind === 'scored') {
-    return fitsAllSamples(result) ? '' : 'There are too many scores to list here; pathways.tsv has them all.';
+    return fitsAllSamples(result)
+      ? 'Each sample has a column.'
+      : 'There are too many scores to list here; pathways.tsv has them all.';
   }
   const untested = result.pathways.filter(({ fdr }) => fdr === null).length;
   const missing = untested > 0 ? ` The service gave no FDR for ${counted(untested, 'pathway')}.` : '';
@@ -107,6 +109,6 @@ export function pathwayTable(result: Result): Content {
         : table('scored', scoredColumns(result), result.pathways, () => null)
     }
     <button class="more" hidden>Show more</button>
-    ${note(['NA is no value. ', remark(result)])}
+    ${note(['NA marks a missing value. ', remark(result)])}
   </div>`;
 }

@@ -16,6 +16,7 @@ a { color: ${colours.Down}; }
 code { font: .85em ui-monospace, monospace; overflow-wrap: anywhere; }
 section { margin-top: 2rem; padding-top: 1.5rem; border-top: 1px solid var(--line); }
 nav { display: flex; flex-wrap: wrap; gap: .2rem 1.25rem; margin-top: .6rem; overflow-wrap: anywhere; }
+time { white-space: nowrap; }
 .lead { font-size: 1.15rem; }
 .note, figcaption, output, small { color: var(--soft); font-size: .85rem; font-weight: normal; }
 aside { margin-top: 1rem; padding: .6rem 1rem; border-left: 3px solid var(--soft); background: var(--wash); font-size: .92rem; }
@@ -24,13 +25,13 @@ aside { margin-top: 1rem; padding: .6rem 1rem; border-left: 3px solid var(--soft
 .sandbox :is(h2, h3)::after { content: 'SANDBOX'; margin-left: .6em; padding: .15em .45em; border-radius: 3px; background: #ffe08a; font-size: .65rem; letter-spacing: .05em; vertical-align: middle; }
 [id] { scroll-margin-top: 4rem; }
 
-.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 310px), 1fr)); gap: 0 2.5rem; }
+.figures { display: grid; grid-template-columns: 1fr; gap: 0 2.5rem; }
 .figures > * { min-width: 0; }
 .figures > .note, .figures > div > .note { margin-top: 1.75rem; }
 figure { margin: 0; break-inside: avoid; }
 svg { font-size: 12px; }
 .narrow svg { width: 100%; }
-.wide svg { min-width: 760px; }
+.wide svg { min-width: calc(.75 * var(--width)); }
 .scroll { overflow-x: auto; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; padding: 0; list-style: none; font-size: .8rem; overflow-wrap: anywhere; }
 .legend i { display: inline-block; width: .8em; height: .8em; margin-right: .35em; border-radius: 2px; outline: 1px solid #0002; }
@@ -42,11 +43,12 @@ th { border-bottom-color: var(--soft); vertical-align: bottom; }
 th small { display: block; }
 td { white-space: nowrap; vertical-align: top; }
 tr > :first-child { padding-left: 0; text-align: left; white-space: normal; overflow-wrap: anywhere; }
-.pathways tr > :first-child { min-width: 11rem; width: 42%; }
+.pathways tr > :first-child { min-width: 11rem; width: 38%; }
 .pathways .scored tr > :first-child { position: sticky; left: 0; min-width: min(20rem, 40vw); background: #fff; }
 .pathways tr > :nth-child(2), .tested tr > :nth-child(3) { text-align: left; }
 .pathways td:nth-child(2) { color: var(--soft); }
 .pathways tbody tr:hover { background: var(--wash); }
+.tested th:not(:nth-child(4), :nth-child(7)) button { white-space: nowrap; }
 tr[class] > :nth-child(4) { font-weight: 600; }
 td.Up, tr.Up > :nth-child(3) { color: #b34e00; font-weight: 600; }
 td.Down, tr.Down > :nth-child(3) { color: ${colours.Down}; font-weight: 600; }
@@ -70,6 +72,12 @@ details { color: var(--soft); }
 summary { color: var(--ink); cursor: pointer; }
 
 @media (min-width: 700px) { .figures { grid-template-columns: 1fr 1fr; } }
+@media screen and (max-width: 600px) {
+  h1 { font-size: 1.45rem; }
+  .pathways tr > :nth-child(2) { display: none; }
+  .pathways tr > :first-child { min-width: 9rem; }
+  .wide .legend::after, .controls::after { content: 'Scroll sideways for more →'; color: var(--soft); font-size: .8rem; }
+}
 @page { margin: 14mm; }
 @media print {
   html { font-size: 12px; }

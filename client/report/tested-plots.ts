@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { isSignificant, SIGNIFICANCE } from '../../domain/pathways.js';
-import { counted, fdrLabel, formatProbability } from '../../domain/phrases.js';
+import { counted, fdrLabel, formatCount, formatProbability } from '../../domain/phrases.js';
 import { singleLine } from '../../domain/plain-text.js';
 import { arrow, cloud, colourOf, colours, evidenceScale, extent, figure, shorten, zeroRemark } from './figure.js';
 import type { Figure, Point } from './figure.js';
@@ -30,7 +30,7 @@ export function topPathways(result: Tested): Html {
     rank,
     length: evidence(row.fdr),
     colour: colourOf(row.direction, isSignificant(row)),
-    label: `${arrow(row.direction)} ${shorten(row.name, 62)}`,
+    label: `${arrow(row.direction)} ${shorten(row.name, 64)}`,
     value: formatProbability(row.fdr),
     name: singleLine(`${row.name} (${row.id})`),
   }));
@@ -86,7 +86,7 @@ function volcano(points: Point[], x: string, y: string, ...marks: Plot.Markish[]
 }
 
 const ratio = ({ comparison }: Tested): string =>
-  `log₂ fold change, ${shorten(comparison.test, 20)} over ${shorten(comparison.reference, 20)}`;
+  `log₂ fold change, ${shorten(comparison.test, 17)} over ${shorten(comparison.reference, 17)}`;
 
 export function pathwayVolcano(result: Tested): Html {
   const { pathways, dataset } = result;
@@ -139,7 +139,7 @@ export function geneVolcano(result: Tested): Html {
     legend: legend(result, 'Adjusted p'),
     plot: volcano(points, ratio(result), 'p-value'),
     caption: [
-      `Adjusted p-value below ${SIGNIFICANCE}: ${significant} of ${counted(points.length, 'identifier')}. `,
+      `Adjusted p-value below ${SIGNIFICANCE}: ${formatCount(significant)} of ${counted(points.length, 'identifier')}. `,
       zeroRemark(values),
       leftOut(genes.length - points.length, 'identifier'),
     ],

@@ -1,0 +1,149 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { renderReport } from '../../client/report/index.js';
+import { isSignificant, scoredPathways, testedPathways } from '../../domain/pathways.js';
+import { parseTable, type Table } from '../../domain/table.js';
+import { userView, type UserDataset, type UserView } from '../../domain/user-view.js';
+import { recorded } from '../support/recordings.js';
+
+export const HEADER = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes', 'av_foldchange'];
+
+const times = <T>(count: number, make: (index: number) => T) => Array.from({ length: count }, (_, i) => make(i));
+
+export const tableOf = (header: string[], ...rows: (string | number)[][]): Table => ({
+  header,
+  rows: rows.map((row) => row.map(String)),
+});
+
+/** Pathway n has an FDR of n / 1000, up to 1, and the odd ones are Up. */
+export const tested = (count: number) =>
+  tableOf(
+    HEADER,
+    ...times(count, (i) => {
+      const [n, sign] = [i + 1, i % 2 ? -1 : 1];
+      const fdr = Math.min(1, n / 1000);
+      return [`R-HSA-${n}`, `Process ${n}`, sign > 0 ? 'Up' : 'Down', fdr, fdr / 10, n, sign * Math.abs(Math.sin(n))];
+    }),
+  );
+
+export const genes = (count: number) =>
+  tableOf(
+    ['Identifier', 'logFC', 'P.Value', 'adj.P.Val'],
+    ...times(count, (i) => [`GENE${i}`, 3 * Math.sin(i + 1), ((i + 1) / count) ** 4, ((i + 1) / count) ** 3]),
+  );
+
+/** The last pathway varies most. */
+export const scored = (count: number, samples: string[]) =>
+  tableOf(
+    ['Pathway', 'Name', ...samples],
+    ...times(count, (i) => [
+      `R-HSA-${i + 1}`,
+      `Process ${i + 1}`,
+      ...samples.map((_, column) => ((i + 1) / count) * Math.cos(column)),
+    ]),
+  );
+
+export const sampleNames = (count: number) => times(count, (i) => `sample ${i + 1}`);
+
+function summaryOf(method: string, table?: Table) {
+  const unknown = { pathwayCount: null, significantCount: null, countsAreExact: false, fdrAdjusted: false, top: [] };
+  if (!table) return unknown;
+  const counted = { ...unknown, pathwayCount: table.rows.length, countsAreExact: true };
+  if (method === 'ssGSEA') {
+    const untested = { direction: null, fdr: null, pValue: null, genes: null };
+    return {
+      ...counted,
+      top: scoredPathways(table)
+        .slice(0, 20)
+        .map((one) => ({ ...one, ...untested })),
+    };
+  }
+  const all = testedPathways(table);
+  const top = all.slice(0, 20);
+  if (all.length > 0 && all.every(({ fdr }) => fdr === null)) return { ...counted, top, countsAreExact: false };
+  return { ...counted, top, significantCount: all.filter(isSignificant).length, fdrAdjusted: method === 'Camera' };
+}
+
+type Input = Partial<UserDataset> & { pathways?: Table; foldChanges?: Table };
+
+/** A complete run whose view agrees with its tables. */
+export function runOf(method: string, inputs: Input[], overrides: Partial<UserView> = {}) {
+  const datasets = inputs.map(({ pathways, ...rest }) => ({
+    name: 'Liver',
+    type: 'rnaseq_counts',
+    inputSha256: 'c0ffee12'.repeat(8),
+    parameters: { discrete_norm_function: 'TMM' },
+    notes: [],
+    caveats: [],
+    identifiers: { submitted: 12000, mapped: 7591 },
+    ...(method === 'ssGSEA'
+      ? { samples: pathways?.header.slice(2) ?? [], direction: 'There is no direction.' }
+      : {
+          samples: sampleNames(6),
+          groups: ['control', 'treated', 'control', 'treated', 'control', 'treated'],
+          comparison: { factor: 'condition', reference: 'control', test: 'treated', covariates: [] },
+          direction: 'Up means higher in treated than in control.',
+        }),
+    ...summaryOf(method, pathways),
+    ...rest,
+  }));
+  const view = userView.parse({
+    audience: 'user',
+    runId: 'run-1',
+    outcome: 'complete',
+    method,
+    release: '93',
+    sandbox: false,
+    startedAt: '2026-03-01T09:00:00.000Z',
+    endedAt: '2026-03-01T09:03:00.000Z',
+    parameters: { use_interactors: 'false' },
+    links: [{ name: 'Pathway Browser', url: 'https://browser.example/#/ANALYSIS=abc%3D' }],
+    notes: [],
+    datasets,
+    ...overrides,
+  });
+  const tables = inputs.map(({ pathways = tableOf([]), foldChanges }) => ({ pathways, foldChanges }));
+  return { view, tables };
+}
+
+export function reportOf(...input: Parameters<typeof runOf>) {
+  const { view, tables } = runOf(...input);
+  return renderReport(view, tables);
+}
+
+/** A run in which every piece of text that a user or the service supplies is `text`. */
+export function runNamed(text: string, method: string) {
+  const pathways =
+    method === 'ssGSEA'
+      ? tableOf(['Pathway', 'Name', text, text], [text, text, 0.5, -0.5])
+      : tableOf(HEADER, [text, text, 'Up', 0.01, 0.001, 5, 1]);
+  const dataset = {
+    pathways,
+    foldChanges: tableOf(genes(0).header, [text, 1, 0.001, 0.01]),
+    name: text,
+    accession: text,
+    type: text,
+    inputSha256: text,
+    samples: [text, text],
+    direction: text,
+    parameters: { [text]: text },
+    notes: [text],
+    caveats: [text],
+    ...(method !== 'ssGSEA' && {
+      groups: [text, text],
+      comparison: { factor: text, reference: text, test: text, covariates: [text], pairBy: text },
+    }),
+  };
+  const links = [{ name: text, url: 'https://browser.example/a)b"><i>' }];
+  const run = { runId: text, method: text, release: text, parameters: { [text]: text }, notes: [text], links };
+  return runOf(method, [dataset, dataset], run);
+}
+
+export function recordedInputs(name: string): Input[] {
+  const body = gunzipSync(readFileSync(recorded('gsa/wire/bodies', `run-${name}.response.json.gz`)));
+  return JSON.parse(body.toString()).results.map((result) => ({
+    name: result.name,
+    pathways: parseTable(result.pathways),
+    foldChanges: parseTable(result.fold_changes),
+  }));
+}
