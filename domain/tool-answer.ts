@@ -1,0 +1,67 @@
+import { z } from 'zod';
+
+/** Calls and answers enter Temporal's history, where no payload may pass 16 KB. */
+export const MAX_TOOL_BYTES = 14_000;
+
+export const jsonBytes = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
+
+/** Why a lookup could not be made. docs/tools.md explains each. */
+export const unavailableCause = z.enum([
+  'temporal_down',
+  'no_worker',
+  'not_configured',
+  'bad_configuration',
+  'missing_executable',
+  'wrong_script_path',
+  'died_at_start',
+  'handshake_rejected',
+  'handshake_timeout',
+  'server_unreachable',
+  'connection_lost',
+  'timeout',
+  'cancelled',
+  'bad_reply',
+  'server_error',
+  'missing_tool',
+  'content_service_down',
+  'analysis_service_down',
+  'blocked',
+  'rate_limited',
+  'wrong_service_address',
+  'bad_service_answer',
+]);
+export type UnavailableCause = z.infer<typeof unavailableCause>;
+
+export const toolAnswer = z.object({
+  outcome: z.enum(['ok', 'not_found', 'invalid', 'unavailable']),
+  /** The text for the model. */
+  model: z.string(),
+  cause: unavailableCause.optional(),
+});
+export type ToolAnswer = z.infer<typeof toolAnswer>;
+
+export const notFound = (sentence: string): ToolAnswer => ({
+  outcome: 'not_found',
+  model: `Nothing found. ${sentence}`,
+});
+
+export const invalid = (sentence: string): ToolAnswer => ({ outcome: 'invalid', model: `Invalid call. ${sentence}` });
+
+export const unavailable = (cause: UnavailableCause, sentence: string): ToolAnswer => ({
+  outcome: 'unavailable',
+  cause,
+  model: `Could not look this up. ${sentence} This says nothing about what Reactome holds: tell the user that the lookup failed.`,
+});
+
+/** The longest start of `text` that takes at most `bytes` as JSON, ending on a whole line where there is one. */
+export function cutToFit(text: string, bytes: number): string {
+  if (jsonBytes(text) <= bytes) return text;
+  let room = bytes - jsonBytes('');
+  let kept = '';
+  for (const character of text) {
+    room -= jsonBytes(character) - jsonBytes('');
+    if (room < 0) break;
+    kept += character;
+  }
+  return kept.includes('\n') ? kept.slice(0, kept.lastIndexOf('\n')) : kept;
+}
