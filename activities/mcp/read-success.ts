@@ -1,0 +1,78 @@
+import { cutToFit, jsonBytes, MAX_TOOL_BYTES, notFound, type ToolAnswer } from '../../domain/tool-answer.js';
+import type { ToolCall } from '../../domain/tools.js';
+import { badServiceAnswer } from './read-error.js';
+import { badReply } from './shapes.js';
+import { takeToken } from './token.js';
+
+const HTML_PAGE = /^(\*\*[\w ]+:\*\*)?[ \t]*<(!doctype|html|head|body)\b/im;
+const INLINE_MARKUP = /<\/?(a|b|i|u|em|strong|span|font|sub|sup|ul|ol)(\s+[\w-]+=[^<>]*)?>/gi;
+const BREAK_MARKUP = /<\/?(br|p|li)\s*\/?>/gi;
+/** A field that the server printed without having a value for it. */
+const HOLLOW_FIELD = /^(\*\*[\w ]+:\*\*| +- [\w ]+:) (undefined|null)$\n?/gm;
+const CUT_NOTE = 'This output was cut to fit: the rest is missing here, not in Reactome.';
+
+const field = (text: string, name: string): string | undefined =>
+  new RegExp(`^\\*\\*${name}:\\*\\*(.*)`, 'm').exec(text)?.[1]?.trim();
+
+/** A field that the server printed, but not as a positive number. */
+const lacksCount = (text: string, name: string): boolean => !/^[1-9][\d,]*( |$)/.test(field(text, name) ?? '1');
+
+/**
+ * Reads a result that the server calls a success. It fills its template with whatever Reactome sent, so an outage can
+ * arrive as a version made of HTML, a pathway named "undefined" or a count of zero; those throw an `McpFailure`.
+ */
+export function readSuccess(call: ToolCall, text: string): ToolAnswer & { token?: string } {
+  if (!text.trim()) throw badReply('an empty text');
+  if (HTML_PAGE.test(text)) throw badServiceAnswer(call, 'an HTML page instead of data');
+  if (/^(## undefined$|- \*\*undefined\*\*)/m.test(text)) throw badServiceAnswer(call, 'an empty record');
+
+  switch (call.name) {
+    case 'reactome_search': {
+      // The Content Service reports a search without hits as a 404, so a zero here stands for an empty body.
+      if (lacksCount(text, 'Found')) throw badServiceAnswer(call, 'an empty body');
+      const { species, types, compartments, keywords } = call.arguments;
+      const filtered = [species, types, compartments, keywords].some((filter) => filter?.length);
+      return ok(text, filtered ? 'Reactome ignores a filter that would match nothing, so check each hit.' : undefined);
+    }
+    case 'reactome_get_pathway':
+      if (field(text, 'Stable ID') === 'undefined' && lacksCount(text, 'Database ID')) {
+        throw badServiceAnswer(call, 'a record without an id');
+      }
+      return ok(text);
+    case 'reactome_database_info':
+      if (!/^\d+$/.test(field(text, 'Version') ?? '1')) throw badServiceAnswer(call, 'no release number');
+      return ok(text);
+    case 'reactome_species':
+      if (lacksCount(text, 'Total') || /^\| undefined \|/m.test(text)) throw badServiceAnswer(call, 'no species');
+      return ok(text);
+    case 'reactome_analyze_identifiers':
+      return readAnalysis(call, call.arguments.identifiers.length, text);
+  }
+}
+
+function readAnalysis(call: ToolCall, submitted: number, withToken: string): ToolAnswer & { token?: string } {
+  const { token, text } = takeToken(withToken);
+  if (field(text, 'Pathways found') === '0') {
+    const unmatched = Number(field(text, 'Identifiers not found')) || 0;
+    // Without a token or a count of unmatched identifiers, nothing shows that an analysis ran.
+    if (!token && !unmatched) {
+      throw badServiceAnswer(call, 'an empty result, which is either a fault or no pathway passing p_value_threshold');
+    }
+    const advice = unmatched < submitted ? ' A higher p_value_threshold may show weaker matches.' : '';
+    return notFound(
+      `The analysis ran and gave no pathway; ${unmatched} of ${submitted} identifiers were unknown.${advice}`,
+    );
+  }
+  if (lacksCount(text, 'Pathways found')) throw badServiceAnswer(call, 'no count of pathways');
+  // "... and 2 more pathways" counts the rest of one page of results, not of all that were found.
+  const listed = text.replace(/^\.\.\. and \d+ more pathways$/m, '');
+  const note =
+    'Only the top pathways are listed. "Pathways found" does not count significant ones: judge each by its FDR.';
+  return { ...ok(listed, note), token };
+}
+
+function ok(text: string, note?: string): ToolAnswer {
+  const plain = text.replace(HOLLOW_FIELD, '').replace(BREAK_MARKUP, ' ').replace(INLINE_MARKUP, '').trim();
+  const kept = cutToFit(plain, MAX_TOOL_BYTES - jsonBytes([note, CUT_NOTE]));
+  return { outcome: 'ok', model: [kept, note, kept !== plain && CUT_NOTE].filter(Boolean).join('\n\n') };
+}

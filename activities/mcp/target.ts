@@ -1,0 +1,39 @@
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { parseArgsStringToArgv } from 'string-argv';
+import { childEnvironment } from './environment.js';
+import { McpFailure } from './failure.js';
+import { HttpTransport } from './http.js';
+import { ChildTransport } from './stdio.js';
+
+export interface Target {
+  /** A command line, split into words and run without a shell. */
+  command?: string;
+  /** A Streamable HTTP address. */
+  url?: string;
+  /** The worker's environment, of which a child gets the server's own settings only. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** Makes a transport that calls `onEnd` if it breaks by itself. */
+export type Dial = (onEnd: (why: McpFailure) => void) => Transport;
+
+/** How to reach the configured server, or what is wrong with the configuration. */
+export function dialFor({ command = '', url = '', env }: Target): Dial | McpFailure {
+  const [executable, ...args] = parseArgsStringToArgv(command);
+  const address = url.trim();
+  if (executable && address) {
+    return new McpFailure('bad_configuration', 'The worker has both REACTOME_MCP_COMMAND and REACTOME_MCP_URL set.');
+  }
+  if (executable) return (onEnd) => new ChildTransport(executable, args, childEnvironment(env), onEnd);
+  if (!address) {
+    return new McpFailure(
+      'not_configured',
+      'No Reactome MCP server is configured: set REACTOME_MCP_COMMAND or REACTOME_MCP_URL on the worker.',
+    );
+  }
+  const parsed = URL.canParse(address) ? new URL(address) : undefined;
+  if (!parsed || !['http:', 'https:'].includes(parsed.protocol) || parsed.username || parsed.password) {
+    return new McpFailure('bad_configuration', 'REACTOME_MCP_URL must be an http(s) address without credentials.');
+  }
+  return () => new HttpTransport(parsed);
+}
