@@ -2,7 +2,7 @@ import { count, covariatesOf, type Design } from './design.js';
 import type { Gene } from './genome.js';
 import { NORMALISATIONS } from './listings.js';
 import { JobFailure } from './queue.js';
-import { linearModel, mean, sum } from './statistics.js';
+import { linearModel, mean } from './statistics.js';
 import { cameraTable, foldChangeTable, padogTable, scoreTable, valueTable, type Measured } from './tables.js';
 
 export type MappedRow = Gene & { id: string; values: number[] };
@@ -49,8 +49,9 @@ export function compareGroups(task: Task): Tables {
 
   const columnsOf = (group: string): number[] => groups.flatMap((label, at) => (label === group ? [at] : []));
   const genes = measure(task, [columnsOf(group1), columnsOf(group2)], parametersOf(task)).map((gene) => {
-    const fit = (full ?? test)(gene.levels);
-    return { ...gene, fit, score: isCamera ? fit.z : test(gene.levels).z };
+    const { id, sets, levels } = gene;
+    const fit = (full ?? test)(levels);
+    return { id, sets, average: mean(levels, Number), fit, score: isCamera ? fit.z : test(levels).z };
   });
   return { pathways: isCamera ? cameraTable(genes) : padogTable(genes), fold_changes: foldChangeTable(genes) };
 }
@@ -88,7 +89,7 @@ function measure(task: Task, groups: number[][], parameters: Record<string, stri
   const limit = Number(task.requestParameters.max_missing_values ?? 0.5);
   if (Number.isNaN(limit)) throw filterFailure(task);
   const rows = task.rows.filter(({ values }) =>
-    groups.some((columns) => mean(columns.map((at) => Number(values[at] === 0))) < limit),
+    groups.some((columns) => columns.filter((at) => values[at] === 0).length < limit * columns.length),
   );
   if (rows.length === 0) {
     throw new JobFailure(`No identifiers left in dataset ${task.name} after filtering. Adjust max_missing_values.`);
@@ -104,9 +105,9 @@ function measure(task: Task, groups: number[][], parameters: Record<string, stri
 
   // Every normalisation but "none" centres the samples on a common mean.
   const logs = rows.map(({ values }) => (discrete ? values.map((value) => Math.log2(value + 0.5)) : values));
-  const means = task.samples.map((_, at) => sum(logs.map((row) => row[at] ?? 0)) / logs.length);
-  const offsets = means.map((own) => (normalisation === 'none' ? 0 : own - mean(means)));
-  return rows.map(({ id, protein, sets, values }, row) => {
-    return { id, protein, sets, values, levels: (logs[row] ?? []).map((value, at) => value - (offsets[at] ?? 0)) };
+  const means = task.samples.map((_, at) => logs.reduce((total, row) => total + (row[at] ?? 0), 0) / logs.length);
+  const offsets = means.map((own) => (normalisation === 'none' ? 0 : own - mean(means, Number)));
+  return rows.map(({ id, sets, values }, row) => {
+    return { id, sets, values, levels: (logs[row] ?? []).map((value, at) => value - (offsets[at] ?? 0)) };
   });
 }

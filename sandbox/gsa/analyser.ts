@@ -104,7 +104,7 @@ export class Analyser {
   }
 
   private keep(id: string, replacement: unknown, result: GsaResult): void {
-    const sent = typeof replacement === 'object' && replacement ? replacement : result;
+    const sent = typeof replacement === 'object' && replacement && !Array.isArray(replacement) ? replacement : result;
     const members = Object.entries(sent)
       .filter(([, value]) => value !== undefined)
       .map(([key, value]) => {

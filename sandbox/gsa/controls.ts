@@ -3,7 +3,6 @@ import type { Analyser, ResultEdit, Submission } from './analyser.js';
 import type { Catalogue, OwnDataset } from './catalogue.js';
 import { Fault, JobFault, type Endpoint, type Script, type When } from './faults.js';
 import type { Load, Loader } from './loader.js';
-import type { Queue } from './queue.js';
 
 export interface LoggedRequest {
   at: number;
@@ -33,6 +32,7 @@ export interface Controls {
   expire: (datasetId: string, what?: 'summary' | 'matrix' | 'both') => void;
   /** Keeps analyses (the default) or loads from ending, until `release`. */
   hold: (jobs?: Jobs) => void;
+  /** Lets them end; both kinds, unless one is named. */
   release: (jobs?: Jobs) => void;
   fault: (fault: z.input<typeof Fault> & When<LoggedRequest>) => () => void;
   jobFault: (fault: z.input<typeof JobFault> & When<Submission>) => () => void;
@@ -46,7 +46,6 @@ export function createControls(
   analyser: Analyser,
   faults: RequestFaults,
 ): Controls {
-  const queue = (jobs?: Jobs): Queue => (jobs === 'loads' ? loader : analyser).queue;
   return {
     requests: [],
     loads: loader.log,
@@ -56,8 +55,11 @@ export function createControls(
     setRelease: (label) => void (analyser.release = label),
     addDataset: (dataset) => catalogue.add(dataset),
     expire: (datasetId, what = 'both') => loader.expire(datasetId, what),
-    hold: (jobs) => queue(jobs).hold(),
-    release: (jobs) => queue(jobs).release(),
+    hold: (jobs) => (jobs === 'loads' ? loader : analyser).queue.hold(),
+    release: (jobs) => {
+      if (jobs !== 'loads') analyser.queue.release();
+      if (jobs !== 'analyses') loader.queue.release();
+    },
     fault: ({ when, ...given }) => {
       const fault = Fault.parse(given);
       const applies = (request: LoggedRequest): boolean =>

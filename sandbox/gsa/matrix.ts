@@ -2,7 +2,8 @@ import { JobFailure } from './queue.js';
 
 export interface Matrix {
   samples: string[];
-  rows: { id: string; values: number[] }[];
+  /** A row's values are read on demand, since about half of a matrix never maps. */
+  rows: { id: string; values: () => number[] }[];
 }
 
 const ID_LENGTH = 30;
@@ -24,10 +25,9 @@ export function parseMatrix(name: string, data: string): Matrix {
   const samples = headerOf(data);
   const lines = data.replaceAll('\\t', '\t').replaceAll('\\n', '\n').split(LINE_END).slice(1).filter(Boolean);
   const rows = lines.map((line) => {
-    const cells = line.split('\t');
-    const id = (cells.shift() ?? '').slice(0, ID_LENGTH);
-    if (cells.length !== samples.length) throw failure();
-    return { id, values: cells.map(readCell) };
+    if (countTabs(line) !== samples.length) throw failure();
+    const id = line.slice(0, samples.length > 0 ? line.indexOf('\t') : undefined).slice(0, ID_LENGTH);
+    return { id, values: () => line.split('\t').slice(1).map(readCell) };
   });
 
   if (rows.length === 0) throw failure();
@@ -38,6 +38,12 @@ export function parseMatrix(name: string, data: string): Matrix {
   if (new Set(rows.map(({ id }) => id)).size < rows.length) throw failure('Table contains duplicate genes');
   for (const { id } of rows) checkIdentifier(id);
   return { samples, rows };
+}
+
+function countTabs(line: string): number {
+  let tabs = 0;
+  for (let at = line.indexOf('\t'); at >= 0; at = line.indexOf('\t', at + 1)) tabs++;
+  return tabs;
 }
 
 const INFINITE = /^[+-]?inf(inity)?$/i;

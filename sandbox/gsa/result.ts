@@ -37,7 +37,7 @@ export function computeResult(
     if (methodName !== 'ssgsea') checkDesign(name, design, samples.length);
     const mapped = rows.flatMap(({ id, values }): MappedRow[] => {
       const gene = genome.map(id);
-      return gene ? [{ id, values, protein: gene.protein, sets: gene.sets }] : [];
+      return gene ? [{ id, values: values(), protein: gene.protein, sets: gene.sets }] : [];
     });
     return { method, name, type, design, samples, rows: mapped, requestParameters: parameters, datasetParameters };
   });

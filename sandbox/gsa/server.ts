@@ -61,7 +61,10 @@ export async function startGsaSandbox(options: GsaSandboxOptions = {}): Promise<
 
   // A long keep-alive, so that the only resets a client meets are scripted ones.
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
-    serve(request, response).catch(() => response.destroy()); // The client went away, or did not send a URL.
+    serve(request, response).catch((error: unknown) => {
+      if (response.headersSent) response.destroy();
+      else deliver(response, () => problem(500, String(error)));
+    });
   });
   await once(server.listen(port, HOST), 'listening');
   const address = server.address();

@@ -1,5 +1,6 @@
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-export const mean = (values: number[]): number => sum(values) / values.length;
+export function mean<Item>(items: Item[], measure: (item: Item) => number): number {
+  return items.reduce((total, item) => total + measure(item), 0) / items.length;
+}
 
 export function dot(a: number[], b: number[]): number {
   let total = 0;
@@ -9,8 +10,8 @@ export function dot(a: number[], b: number[]): number {
 
 /** Turns a value into its distance from the mean of `values`, in standard deviations. */
 export function standardiser(values: number[]): (value: number) => number {
-  const centre = mean(values);
-  const deviation = Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
+  const centre = mean(values, Number);
+  const deviation = Math.sqrt(mean(values, (value) => (value - centre) ** 2));
   return (value) => (deviation > 1e-12 ? (value - centre) / deviation : 0);
 }
 

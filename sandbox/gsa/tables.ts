@@ -1,16 +1,20 @@
-import { setId, setName, type Gene } from './genome.js';
+import { setId, setName } from './genome.js';
 import { mangle } from './matrix.js';
 import { adjust, mean, standardiser, twoSidedP, type Fit } from './statistics.js';
 
 /** A row that was mapped and passed the filter. */
-export interface Measured extends Gene {
+export interface Measured {
   id: string;
+  sets: number[];
   values: number[];
   /** The values on a normalised log2 scale. */
   levels: number[];
 }
 
-export interface Tested extends Measured {
+export interface Tested {
+  id: string;
+  sets: number[];
+  average: number;
   fit: Fit;
   /** What the gene gives to its sets' tests. */
   score: number;
@@ -23,26 +27,29 @@ function float(value: number): string {
 }
 
 function tsv(header: string[], rows: (string | number)[][]): string {
-  const lines = [header, ...rows].map((row) => row.map((cell) => (typeof cell === 'number' ? float(cell) : cell)));
-  return `${lines.map((cells) => cells.join('\t')).join('\n')}\n`;
+  const print = (cell: string | number): string => (typeof cell === 'number' ? float(cell) : cell);
+  return `${[header, ...rows].map((row) => row.map(print).join('\t')).join('\n')}\n`;
 }
 
-function bySet<G extends Gene>(genes: G[]): [set: number, members: G[]][] {
-  const sets = new Map<number, G[]>();
+function bySet<G extends { sets: number[] }>(genes: G[]): [set: number, members: G[]][] {
+  const sets: G[][] = [];
   for (const gene of genes) {
-    for (const set of gene.sets) if (!sets.get(set)?.push(gene)) sets.set(set, [gene]);
+    for (const set of gene.sets) {
+      while (sets.length <= set) sets.push([]);
+      sets[set]?.push(gene);
+    }
   }
-  return [...sets].sort(([a], [b]) => a - b);
+  return [...sets.entries()].filter(([, members]) => members.length > 0);
 }
 
 /** How far a set's mean `measure` lies from that of as many genes drawn at random. */
 function setScore(genes: Tested[], measure: (gene: Tested) => number): (members: Tested[]) => number {
   const standardise = standardiser(genes.map(measure));
-  return (members) => standardise(mean(members.map(measure))) * Math.sqrt(members.length);
+  return (members) => standardise(mean(members, measure)) * Math.sqrt(members.length);
 }
 
 const direction = (change: number): string => (change > 0 ? 'Up' : 'Down');
-const meanChange = (members: Tested[]): number => mean(members.map(({ fit }) => fit.logFC));
+const meanChange = (members: Tested[]): number => mean(members, ({ fit }) => fit.logFC);
 const LEADING = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes'];
 
 /** The direction comes from the test, so it can disagree with the sign of the mean change. */
@@ -82,8 +89,8 @@ export function foldChangeTable(genes: Tested[]): string {
   const fdr = adjust(ranked.map(({ fit }) => twoSidedP(fit.z)));
   return tsv(
     ['Identifier', 'logFC', 'AveExpr', 't', 'P.Value', 'adj.P.Val', 'B'],
-    ranked.map(({ id, levels, fit: { logFC, t, z } }, at) => {
-      return [id, logFC, mean(levels), t, twoSidedP(z), fdr[at] ?? 1, (z * z) / 2 - 6];
+    ranked.map(({ id, average, fit: { logFC, t, z } }, at) => {
+      return [id, logFC, average, t, twoSidedP(z), fdr[at] ?? 1, (z * z) / 2 - 6];
     }),
   );
 }
@@ -94,17 +101,13 @@ export function scoreTable(
   samples: string[],
   wanted: (id: string, size: number) => boolean,
 ): string | undefined {
-  const standardised = genes.map(({ sets, protein, levels }) => ({
-    sets,
-    protein,
-    z: levels.map(standardiser(levels)),
-  }));
+  const standardised = genes.map(({ sets, levels }) => ({ sets, z: levels.map(standardiser(levels)) }));
   const rows = bySet(standardised)
     .filter(([set, members]) => wanted(setId(set), members.length))
     .map(([set, members]) => [
       setId(set),
       setName(set),
-      ...samples.map((_, at) => Math.tanh(members.reduce((total, { z }) => total + (z[at] ?? 0), 0) / members.length)),
+      ...samples.map((_, at) => Math.tanh(mean(members, ({ z }) => z[at] ?? 0))),
     ]);
   return rows.length > 0 ? tsv(['Pathway', 'Name', ...samples.map(mangle)], rows) : undefined;
 }
