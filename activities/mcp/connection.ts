@@ -57,12 +57,14 @@ export class Connection {
     throw badReply(`a tool list that had not ended after ${MAX_TOOL_PAGES} pages`);
   }
 
-  /** Ends the connection unless the server reacts to a ping; refusing one is a sign of life too. */
-  async endIfHung(timeoutMs: number): Promise<void> {
+  /** Ends the connection unless the server itself reacts to a ping; refusing one is a sign of life too. */
+  async endIfSilent(timeoutMs: number): Promise<void> {
     try {
       await Deadline.run({ timeoutMs }, (deadline) => this.#request({ method: 'ping' }, deadline));
     } catch (error) {
-      if (asFailure(error).code === 'timeout') this.end(new McpFailure('connection_lost', 'The MCP server hung.'));
+      const failure = asFailure(error);
+      if (failure.code === 'timeout') this.end(new McpFailure('connection_lost', 'The MCP server hung.'));
+      else if (['server_unreachable', 'blocked'].includes(failure.code)) this.end(failure);
     }
   }
 

@@ -28,6 +28,7 @@ export class ProcessGroup {
 
   /** Closing stdin is not enough: the server outlives it for as long as a request to Reactome hangs. */
   async stop(): Promise<void> {
+    if (this.child.pid === undefined) return;
     this.#signal('SIGTERM');
     this.child.stdin.end();
     const timer = setTimeout(() => this.#signal('SIGKILL'), GRACE_MS);
@@ -50,7 +51,7 @@ export class ProcessGroup {
  * A SIGKILLed worker runs no clean-up, but the kernel closes its pipes. This shell waits on one and then ends the group.
  * Returns a function that calls it off.
  */
-function startWatchdog(group: number): () => void {
+function startWatchdog(group: number): (() => void) | undefined {
   const watchdog = spawn('/bin/sh', ['-c', `read _ || kill -s KILL -- -${group}`], {
     env: {},
     detached: true,
@@ -58,6 +59,7 @@ function startWatchdog(group: number): () => void {
   });
   // An image without a shell goes without this last resort.
   watchdog.on('error', () => {});
+  if (watchdog.pid === undefined) return undefined;
   watchdog.stdin.on('error', () => {});
   return () => watchdog.stdin.end('\n');
 }

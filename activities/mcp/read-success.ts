@@ -46,7 +46,7 @@ export function readSuccess(call: ToolCall, text: string): ToolAnswer & { token?
       if (lacksCount(text, 'Total') || /^\| undefined \|/m.test(text)) throw badServiceAnswer(call, 'no species');
       return ok(text);
     case 'reactome_analyze_identifiers':
-      return readAnalysis(call, call.arguments.identifiers.length, text);
+      return readAnalysis(call, new Set(call.arguments.identifiers).size, text);
   }
 }
 
@@ -71,8 +71,12 @@ function readAnalysis(call: ToolCall, submitted: number, withToken: string): Too
   return { ...ok(listed, note), token };
 }
 
+/** A superscript keeps a mark, or 10<sup>6</sup> would read as 106. */
+const withoutMarkup = (text: string): string =>
+  text.replace(/<sup>/gi, '^').replace(BREAK_MARKUP, ' ').replace(INLINE_MARKUP, '');
+
 function ok(text: string, note?: string): ToolAnswer {
-  const plain = text.replace(HOLLOW_FIELD, '').replace(BREAK_MARKUP, ' ').replace(INLINE_MARKUP, '').trim();
+  const plain = withoutMarkup(text.replace(HOLLOW_FIELD, '')).trim();
   const kept = cutToFit(plain, MAX_TOOL_BYTES - jsonBytes([note, CUT_NOTE]));
   return { outcome: 'ok', model: [kept, note, kept !== plain && CUT_NOTE].filter(Boolean).join('\n\n') };
 }

@@ -108,7 +108,7 @@ export class Supervisor {
   }
 
   #ping(connection: Connection): Promise<void> {
-    return connection.endIfHung(this.options.pingTimeoutMs ?? 3000);
+    return connection.endIfSilent(this.options.pingTimeoutMs ?? 3000);
   }
 
   #ended(why: McpFailure, stopped: Promise<void>): void {

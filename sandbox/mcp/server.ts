@@ -60,6 +60,7 @@ export class SandboxServer {
     this.script.journal.write('call', { name, arguments: args, token });
     const answer = this.#answer(name, args, token, faults);
 
+    if (this.#has('late', faults)) await new Promise<void>((resolve) => this.#onCancel.set(id, resolve));
     await sleep(Number(/delay:(\d+)/.exec(words)?.[1] ?? 0));
     if (this.#has('die', faults)) {
       writeSync(2, `TypeError: the sandbox died on ${words} holding ${token}\n`);
@@ -67,7 +68,6 @@ export class SandboxServer {
     }
     if (this.#has('freeze', faults)) freeze();
     if (this.#has('hang', faults)) await sleep(HANG_MS);
-    if (this.#has('late', faults)) await new Promise<void>((resolve) => this.#onCancel.set(id, resolve));
     if (!this.#has('noise', faults)) return reply(answer);
 
     process.stderr.write(`retrying ${words} ${token}\n`.repeat(5000));

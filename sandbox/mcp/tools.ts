@@ -60,7 +60,7 @@ function getPathway(args: Arguments): ToolText {
     '**Type:** Pathway',
     '**Species:** Homo sapiens',
     '\n### Summary:',
-    'An invented process.<br>It runs <i>in silico</i> when a < b and c > d.',
+    'An invented process.<br>It runs <i>in silico</i> when a < b and c > 10<sup>6</sup>.',
   );
 }
 
