@@ -1,0 +1,112 @@
+import { createReadStream } from 'node:fs';
+import { counted, overLimit, refusal } from '../../domain/matrix/problem.js';
+import type { ReadLimits } from '../../domain/matrix/reading.js';
+import { cleanRow, type Grid, type Row } from '../../domain/matrix/rows.js';
+import { errorCode, gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';
+import { readDelimited } from './delimited.js';
+import { decoded } from './encoding.js';
+import { Archive } from './xlsx/archive.js';
+import { readXlsx, type SheetChoice } from './xlsx/index.js';
+import type { Merge } from './xlsx/worksheet.js';
+
+export interface FileGrid extends Grid {
+  /** How the bytes were read. These and the merges are complete once the rows have been walked. */
+  notes: string[];
+  merges: Merge[];
+}
+
+const HEAD_ROWS = 1000;
+const HEAD_CELLS = 300_000;
+const SMALL_TABLE_CELLS = 2_000_000;
+
+const UNREADABLE: Record<string, string> = {
+  ENOENT: 'The file does not exist.',
+  ENOTDIR: 'The file does not exist.',
+  EISDIR: 'That is a folder, not a file.',
+  EACCES: 'There is no permission to read the file.',
+};
+
+async function* bytesOf(file: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    yield* file;
+  } catch (error) {
+    const code = errorCode(error) ?? 'unknown cause';
+    throw refusal(UNREADABLE[code] ?? `The file cannot be read (${code}).`);
+  }
+}
+
+async function headAndRest(batches: AsyncIterable<Row[]>): Promise<Omit<Grid, 'delimiter'>> {
+  let [rowCount, cellCount] = [0, 0];
+  const { taken, isAll, rest } = await take(batches, (rows) => {
+    rowCount += rows.length;
+    cellCount += rows.reduce((sum, { cells }) => sum + cells.length, 0);
+    return rowCount > HEAD_ROWS || (cellCount > HEAD_CELLS && rowCount > 4);
+  });
+  const rows = taken.flat();
+  if (rows.length === 0) throw refusal('The file is empty.');
+  return {
+    head: rows.slice(0, HEAD_ROWS).map(cleanRow),
+    headIsAll: isAll,
+    rest: joined([rows.slice(HEAD_ROWS)], rest),
+  };
+}
+
+/** Opens a file as rows, whatever its content shows it to be, and closes it when `use` is done. */
+export async function withGrid<T>(
+  path: string,
+  sheet: SheetChoice,
+  { maxMatrixBytes }: ReadLimits,
+  use: (grid: FileGrid) => Promise<T>,
+): Promise<T> {
+  if (path.includes('\0')) throw refusal('The file does not exist.');
+  const found: Pick<FileGrid, 'notes' | 'merges'> = { notes: [], merges: [] };
+  const file = createReadStream(path);
+  let archive: Archive | undefined;
+  let sheetRows: AsyncGenerator<Row[]> | undefined;
+  try {
+    const raw = await peek(limited(bytesOf(file), maxMatrixBytes));
+    if (isZip(raw.start)) {
+      archive = await Archive.open(path, maxMatrixBytes);
+      sheetRows = await readXlsx(archive, sheet, found.notes, found.merges);
+      return await use({ ...found, ...(await headAndRest(sheetRows)) });
+    }
+    const { start, bytes } = isGzip(raw.start) ? await peek(limited(gunzipped(raw.bytes), maxMatrixBytes)) : raw;
+    refuseOtherFormats(start);
+    const { delimiter, batches } = await readDelimited(decoded(start, bytes, found.notes));
+    return await use({ ...found, delimiter, ...(await headAndRest(batches)) });
+  } finally {
+    file.destroy();
+    await sheetRows?.return(undefined);
+    archive?.close();
+  }
+}
+
+/** Every row of a small table, cleaned, with merged cells repeated as the sheet shows them. */
+export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<Row[]> {
+  const rows: Row[] = [];
+  let cellCount = 0;
+  for await (const batch of joined([grid.head], grid.rest)) {
+    for (const row of batch) {
+      if (rows.push({ line: row.line, cells: cleanRow(row).cells }) > maxRows + 1) {
+        throw overLimit(`The table has more than the limit of ${counted(maxRows, 'row')}.`);
+      }
+      if ((cellCount += row.cells.length) > SMALL_TABLE_CELLS) {
+        throw overLimit(`The table has more than the limit of ${counted(SMALL_TABLE_CELLS, 'cell')}.`);
+      }
+    }
+  }
+  const indexOfLine = new Map(rows.map(({ line }, at) => [line, at]));
+  for (const { column, firstLine, lastLine } of grid.merges) {
+    const top = indexOfLine.get(firstLine) ?? rows.length;
+    const value = rows[top]?.cells[column];
+    for (
+      let at = top + 1, row = rows[at];
+      value && row && row.line <= lastLine && !row.cells[column];
+      row = rows[++at]
+    ) {
+      while (row.cells.length < column) row.cells.push('');
+      row.cells[column] = value;
+    }
+  }
+  return rows;
+}

@@ -1,0 +1,118 @@
+import { isNumeric, isText } from './numbers.js';
+import type { Hints } from './plan.js';
+import { counted, question, refusal } from './problem.js';
+import { allDistinct, columnOf, filledWidth, isComment, median, range, share, type Row } from './rows.js';
+import { isFactorLabel, isIdLabel, isSampleLabel } from './vocabulary.js';
+
+export interface Headed {
+  header: string[];
+  body: Row[];
+  notes: string[];
+}
+
+/** How many columns the rows fill. A few overlong rows, or a separator that ends every line, do not count. */
+function widthOf(body: Row[]): number {
+  const longest = body.reduce((most, { cells }) => Math.max(most, filledWidth(cells)), 0);
+  return Math.min(longest, median(body.map(({ cells }) => cells.length)));
+}
+
+/** The columns that hold numbers in the later rows, which are surely past any titles. */
+function numericColumns(rows: Row[]): number[] {
+  const later = rows.slice(rows.length >> 1).slice(-100);
+  return range(widthOf(later)).filter((column) => {
+    const cells = columnOf(later, column);
+    return share(cells, isNumeric) > share(cells, isText);
+  });
+}
+
+/** R's `write.table` gives the column of row names no header cell, so every name stands one column too far left. */
+function linedUp(header: string[], body: Row[]): Omit<Headed, 'body'> {
+  const width = widthOf(body);
+  const first = range(width).find((column) => columnOf(body, column).some(Boolean)) ?? 0;
+  const holdsText = (column: number): boolean => share(columnOf(body, column), isText) > 0.5;
+  const corner = header[first] ?? '';
+  const cornerNamesFirstColumn =
+    corner === '' || (isIdLabel(corner) && holdsText(first) && !holdsText(first + 1)) || holdsText(width - 1);
+  const isOneShort = filledWidth(header) === width - 1;
+  const isSurelyShort = header.length === width - 1 && corner !== '' && !isIdLabel(corner);
+  if (!isOneShort || (cornerNamesFirstColumn && !isSurelyShort)) return { header, notes: [] };
+  const note = 'The header is one cell short, as R writes it: its first name belongs to the second column.';
+  return { header: ['', ...header.slice(0, width - 1)], notes: [note] };
+}
+
+/** The table whose header is `rows[at]`. */
+export function headedAt(rows: Row[], at: number, bodyAt = at + 1): Headed {
+  const body = rows.slice(bodyAt);
+  const data = body.filter((row) => !isComment(row));
+  const { header, notes } = linedUp(rows[at]?.cells ?? [], data);
+  const skipped = rows.slice(0, bodyAt).filter((_, index) => index !== at);
+  if (skipped.length > 0) {
+    const lines = counted(skipped.length, 'title, comment or label line');
+    notes.unshift(`The column names are on line ${rows[at]?.line}; ${lines} set aside.`);
+  }
+  return { header, body, notes };
+}
+
+function withoutHeader(rows: Row[], start: number): Headed {
+  const body = rows.slice(start);
+  const header = range(widthOf(body)).map((column) => (column === 0 ? 'id' : `column ${column + 1}`));
+  return { header, body, notes: ['The file has no header, so its samples are named after their columns.'] };
+}
+
+/** Finds the line that names the columns, among titles, comments and rows of groups or units. */
+export function findHeader(rows: Row[], { headerLine, expected }: Hints): Headed {
+  if (headerLine !== undefined && headerLine !== 'none') {
+    const at = rows.findIndex(({ line }) => line === Number(headerLine));
+    if (at < 0) throw refusal(`Line ${headerLine}, given as --header-line, is blank or too far down.`);
+    return headedAt(rows, at);
+  }
+  const uncommented = rows.filter((row) => !isComment(row));
+  if (uncommented.length < 2) throw refusal('The file has no rows of data.');
+  const numeric = numericColumns(uncommented);
+  const last = numeric.at(-1);
+  if (last === undefined) throw refusal('No column holds numbers, so this is not an expression matrix.');
+
+  const valueColumns = numeric.length > 1 ? numeric.filter((column) => column > 0) : numeric;
+  const values = ({ cells }: Row): string[] => valueColumns.flatMap((column) => cells[column] || []);
+  const corner = ({ cells }: Row): string => cells[0] ?? '';
+  const spans = (row: Row): boolean =>
+    filledWidth(row.cells) >= Math.max(last, 2) && values(row).length >= valueColumns.length / 2;
+  const isWords = (row: Row): boolean => share(values(row), isText) >= 0.5;
+  const isLabelled = (row: Row): boolean => isIdLabel(corner(row)) || isSampleLabel(corner(row));
+  const isNames = (row: Row | undefined): boolean =>
+    row !== undefined && spans(row) && (isWords(row) || isLabelled(row));
+
+  // A comment is the header only if the numbers follow it directly.
+  const start = rows.findIndex((row, at) => {
+    const next = rows[at + 1];
+    return spans(row) && (!isComment(row) || (isNames(row) && next && !isComment(next) && !isNames(next)));
+  });
+  const top = rows[start];
+  if (!top) throw refusal('No line names the columns of the matrix.');
+  if (headerLine === 'none') return withoutHeader(rows, start);
+
+  let end = start + 1;
+  while (end < start + 8 && isNames(rows[end])) end++;
+  const stack = rows.slice(start, end);
+  const named = stack.filter((row) => allDistinct(values(row)) && values(row).length >= valueColumns.length - 1);
+  const labelled = named.filter(isLabelled);
+  const [header = top, rival] = labelled.length === 1 ? labelled : named;
+  if (rival) {
+    throw question('Several lines could name the samples.', { headerLine: named.map(({ line }) => String(line)) });
+  }
+
+  const isShort = top.cells.length === widthOf(uncommented) - 1;
+  const isExpected = values(top).every((cell) => expected?.has(cell));
+  const hasWords = values(header).some(isText) && share(values(header), isNumeric) <= 0.5;
+  if (!isNames(header) && !hasWords && corner(top) !== '' && !isShort && !isExpected) {
+    if (valueColumns.length < 2) throw refusal('The file holds a single sample; a matrix needs a column for each.');
+    throw question(`Line ${top.line} looks like data, so the matrix may have no header.`, {
+      headerLine: [String(top.line), 'none'],
+    });
+  }
+  // Below the header, only a row that says what it is can be a label: any other is a gene with text for values.
+  const at = rows.indexOf(header);
+  const isLabel = (row: Row): boolean => corner(row) === '' || isFactorLabel(corner(row));
+  const labels = rows.slice(at + 1, end).findIndex((row) => !isLabel(row));
+  return headedAt(rows, at, labels < 0 ? end : at + 1 + labels);
+}

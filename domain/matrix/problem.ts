@@ -1,0 +1,38 @@
+import type { Choice, Inspection, ReadingChoices } from './reading.js';
+
+type Verdict = Pick<Inspection, 'outcome' | 'message' | 'choices' | 'limit'>;
+type Option = keyof ReadingChoices | 'type' | 'factor';
+
+/** Stops a reading. It quotes the user's file, so the readers turn it into an `Inspection` and never let it escape. */
+export class ReadingProblem extends Error {
+  constructor(readonly verdict: Verdict) {
+    super(verdict.message);
+  }
+}
+
+export const flag = (option: string): string => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+export const quoted = (text: string): string => `"${text.length > 80 ? `${text.slice(0, 77)}...` : text}"`;
+
+export function listed(items: string[], most = 12): string {
+  const shown = items.slice(0, most).map(quoted).join(', ');
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+export const refusal = (message: string): ReadingProblem =>
+  new ReadingProblem({ outcome: 'refuse', message, choices: [] });
+
+export const overLimit = (message: string): ReadingProblem =>
+  new ReadingProblem({ outcome: 'refuse', message, choices: [], limit: true });
+
+export const tooLarge = (bytes: number): ReadingProblem =>
+  overLimit(`The content is larger than the limit of ${counted(bytes, 'byte')} (after decompression).`);
+
+export function question(doubt: string, offers: Partial<Record<Option, string[]>>): ReadingProblem {
+  const choices: Choice[] = Object.entries(offers).map(([option, values]) => ({ option, values }));
+  const ways = choices.map(({ option, values }) => `${flag(option)} (${listed(values)})`).join(' or ');
+  return new ReadingProblem({ outcome: 'needs-choice', message: `${doubt} Settle it with ${ways}.`, choices });
+}

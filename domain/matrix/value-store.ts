@@ -1,0 +1,56 @@
+const BLOCK_BYTES = 1 << 20;
+/** The longest number, -0.0000012345678901234567, and its tab. */
+const CELL_BYTES = 26;
+const TAB = 9;
+const ZERO = 48;
+
+const decoder = new TextDecoder();
+
+export const formatValue = (value: number): string => (Number.isNaN(value) ? 'NA' : String(value));
+
+/**
+ * Rows of numbers, held as the text that will be sent. That takes about as much memory as the file, where doubles would
+ * take four times as much for small counts.
+ */
+export class ValueStore {
+  bytes = 0;
+  #block = new Uint8Array(0);
+  #used = 0;
+  readonly #blocks: Uint8Array[] = [];
+  readonly #starts: number[] = [];
+  readonly #ends: number[] = [];
+
+  add(values: Float64Array): void {
+    const room = values.length * CELL_BYTES;
+    if (this.#used + room > this.#block.length) {
+      this.#block = new Uint8Array(Math.max(BLOCK_BYTES, room));
+      this.#used = 0;
+    }
+    const block = this.#block;
+    let at = this.#used;
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index] ?? NaN;
+      block[at++] = TAB;
+      if (value >= 0 && value < 10 && Number.isInteger(value)) {
+        block[at++] = ZERO + value;
+      } else {
+        const text = formatValue(value);
+        for (let letter = 0; letter < text.length; letter++) block[at++] = text.charCodeAt(letter);
+      }
+    }
+    this.#blocks.push(block);
+    this.#starts.push(this.#used);
+    this.#ends.push(at);
+    this.bytes += at - this.#used;
+    this.#used = at;
+  }
+
+  /** The row's values, each after a tab. */
+  text(row: number): string {
+    return decoder.decode(this.#blocks[row]?.subarray(this.#starts[row], this.#ends[row]));
+  }
+
+  values(row: number): number[] {
+    return this.text(row).slice(1).split('\t').map(Number);
+  }
+}

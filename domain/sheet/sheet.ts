@@ -1,0 +1,138 @@
+import { isNumeric, isText } from '../matrix/numbers.js';
+import { counted, listed, quoted, refusal } from '../matrix/problem.js';
+import { columnOf, filledWidth, isComment, median, range, repeated, share, type Row } from '../matrix/rows.js';
+import { isFactorLabel, isIdLabel, isSampleLabel, namesAre, oneOf } from '../matrix/vocabulary.js';
+import { checkWidth } from '../matrix/width.js';
+import { levelsOf, type Factor, type SampleTable } from '../samples.js';
+
+/** A small table with named columns. */
+export interface Sheet {
+  header: string[];
+  body: Row[];
+  notes: string[];
+}
+
+const isFileLabel = oneOf('(?:fastq|fq|bam|file|path)(?:\\d|name|path|file)?s?');
+const isFileName = (cell: string): boolean => /\.(?:fastq|fq|bam|sam|cram|cel|raw|sf|gz)$/i.test(cell);
+const isLaneLabel = oneOf('lane', 'run(?:id|accession)?', 'flowcell');
+const isReplicateLabel = oneOf('(?:bio|biological|tech|technical)?rep(?:licate)?s?(?:id|no|number)?');
+const filledCount = ({ cells }: Row): number => cells.filter(Boolean).length;
+
+/** Finds the header below any titles. `isSample` tells a sheet that begins with its first sample. */
+export function toSheet(all: Row[], isSample: (row: Row) => boolean = () => false): Sheet {
+  const data = all.filter((row) => !isComment(row));
+  const usual = median(data.slice(data.length >> 1).map(filledCount));
+  const width = median(data.slice(data.length >> 1).map(({ cells }) => filledWidth(cells)));
+  const isWide = (row: Row): boolean =>
+    filledCount(row) >= Math.max(usual - 1, 1) && filledWidth(row.cells) >= width - 1;
+  const names = (row: Row): boolean =>
+    row.cells.some((cell) => isSampleLabel(cell) || isFactorLabel(cell)) && !isSample(row);
+  const isTitle = (row: Row): boolean => filledCount(row) === 1 && row.cells[0] !== '' && !names(row);
+
+  const firstSample = all.findIndex((row) => !isComment(row) && isSample(row));
+  const above = all.slice(0, firstSample < 0 ? 20 : firstSample + 1).filter(isWide);
+  const plausible = above.filter((row) => !isComment(row) && !isTitle(row));
+  const [first, second] = plausible;
+  const isOverHeader = first && second && filledCount(first) < filledCount(second) && !names(first) && names(second);
+  const labelsSamples = (row: Row): boolean => row.cells.some(isSampleLabel) && filledCount(row) > 1 && !isSample(row);
+  const top = above.find(labelsSamples) ?? (isOverHeader ? second : first) ?? above[0];
+  if (!top) throw refusal('The sample sheet has no table.');
+
+  const at = all.indexOf(top);
+  const notes = at > 0 ? [`${counted(at, 'line')} above the sample sheet's table set aside.`] : [];
+  if (isSample(top)) {
+    const header = range(width).map((column) => (width === 2 ? 'group' : `column ${column + 1}`));
+    notes.push(`The sample sheet has no header, so its factors are called ${listed([...new Set(header)])}.`);
+    return { header, body: all.slice(at).filter((row) => !isComment(row)), notes };
+  }
+  const body = all.slice(at + 1).filter((row) => !isComment(row));
+  const header = top.cells.map((name, column) => (column === 0 ? name.replace(/^# */, '') : name));
+  const isOneShort = header[0] !== '' && body.length > 0 && body.every(({ cells }) => cells.length > header.length);
+  if (isOneShort && width === header.length + 1) return { header: ['', ...header], body, notes };
+  return { header, body, notes };
+}
+
+/** Whether a file given alone describes samples instead of measuring genes. */
+export function looksLikeSampleSheet({ header, body }: Sheet): boolean {
+  const first = columnOf(body, 0);
+  if (body.length === 0 || namesAre(first) === 'genes' || header.length < 2 || header.length > 200) return false;
+  const numeric = range(header.length).filter((column) => {
+    const cells = columnOf(body, column);
+    return !isFactorLabel(header[column] ?? '') && share(cells, isNumeric) > share(cells, isText);
+  });
+  const describes = header.some((name) => isFactorLabel(name) || isFileLabel(name));
+  const namesSamples = header.some(isSampleLabel) || namesAre(first) === 'samples';
+  const others = header.length - numeric.length;
+  if (!namesSamples && isIdLabel(header[0] ?? '') && !/^(?:id|name)$/i.test(header[0] ?? '')) return false;
+  return (describes || namesSamples) && others >= 2 && numeric.length <= others + 1 && namesAre(header) !== 'genes';
+}
+
+export const likelyNameColumn = ({ header, body }: Sheet): number =>
+  [header.findIndex((name) => /^sample/i.test(name) && isSampleLabel(name)), header.findIndex(isSampleLabel)].find(
+    (column) => column >= 0,
+  ) ?? Math.max(0, range(header.length).find((column) => columnOf(body, column).some(Boolean)) ?? 0);
+
+function nearTwins({ name, values }: Factor): string[] {
+  const levels = levelsOf({ name, values });
+  const key = (level: string): string => level.toLowerCase().replace(/[ _]/g, '');
+  const twins = repeated(levels.map(key));
+  const alike = levels.filter((level) => twins.includes(key(level)));
+  return alike.length > 0 ? [`In ${quoted(name)}, ${listed(alike)} look alike but count as different levels.`] : [];
+}
+
+/** A sample may have several rows, one for each sequencing run, as long as they agree. */
+export function toSampleTable({ header, body }: Sheet, nameColumn: number): SampleTable & { notes: string[] } {
+  const named = body.filter(({ cells }) => cells[nameColumn]);
+  for (const row of named) checkWidth(row, header.length, 0);
+  const rows = new Map<string, Row>();
+  for (const row of named.toReversed()) rows.set(row.cells[nameColumn] ?? '', row);
+  const samples = [...new Set(columnOf(named, nameColumn))];
+
+  const others = range(header.length).filter((column) => column !== nameColumn);
+  const isFactor = (column: number): boolean =>
+    columnOf(named, column).some(Boolean) &&
+    !isFileLabel(header[column] ?? '') &&
+    !columnOf(named, column).filter(Boolean).every(isFileName) &&
+    !(samples.length < named.length && isLaneLabel(header[column] ?? ''));
+  const factors = others.filter(isFactor).map((column) => {
+    const name = header[column] || `column ${column + 1}`;
+    for (const { line, cells } of named) {
+      const earlier = rows.get(cells[nameColumn] ?? '');
+      if ((earlier?.cells[column] ?? '') === (cells[column] ?? '')) continue;
+      throw refusal(
+        `Lines ${earlier?.line} and ${line} of the sample sheet both name ${quoted(cells[nameColumn] ?? '')}, but ` +
+          `differ in ${quoted(name)}.`,
+      );
+    }
+    const values = samples.map((sample) => rows.get(sample)?.cells[column] ?? '');
+    return { name, values: values.map((value) => value.replace(/^(?:NA|#?[Nn]\/[Aa]|NaN|nan|#[A-Z/0]+[!?])$/, '')) };
+  });
+  const twice = repeated(factors.map(({ name }) => name));
+  if (twice.length > 0) throw refusal(`The sample sheet has several columns called ${listed(twice)}.`);
+
+  const aside = others.filter((column) => !isFactor(column)).flatMap((column) => header[column] || []);
+  const unstated = factors.filter(({ values }) => values.includes('')).map(({ name }) => name);
+  const unnamed = body.filter(({ cells }) => !cells[nameColumn]).map(({ line }) => `line ${line}`);
+  const notes = [
+    aside.length > 0 && `Columns of the sample sheet that are not factors: ${listed(aside)}.`,
+    unnamed.length > 0 && `Left out of the sample sheet, as naming no sample: ${listed(unnamed)}.`,
+    samples.length < named.length && 'Rows of the sample sheet that repeat a sample are read as one.',
+    unstated.length > 0 && `Some samples have no value (an empty cell, NA or an error) for ${listed(unstated)}.`,
+  ].filter((note) => note !== false);
+  return { samples, factors, notes: [...notes, ...factors.flatMap(nearTwins)] };
+}
+
+/** The factors by which groups could be compared. */
+export const comparableFactors = ({ samples, factors }: SampleTable): string[] =>
+  factors
+    .filter((factor) => levelsOf(factor).length > 1 && levelsOf(factor).length < samples.length)
+    .map(({ name }) => name)
+    .filter((name) => !isReplicateLabel(name));
+
+/** The rows of a contrasts file, such as nf-core's; undefined for any other table. */
+export function readContrasts({ header, body }: Sheet): Record<string, string>[] | undefined {
+  const names = header.map((name) => name.toLowerCase());
+  if (!names.includes('reference') || !names.some((name) => name === 'target' || name === 'test')) return undefined;
+  if (body.some(({ cells }) => cells.slice(1).every(isNumeric))) return undefined;
+  return body.map(({ cells }) => Object.fromEntries(names.map((name, column) => [name, cells[column] ?? ''])));
+}
