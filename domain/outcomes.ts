@@ -1,0 +1,78 @@
+// Workflows import this file, so it stays free of zod.
+
+export const OUTCOMES = ['complete', 'no_result', 'rejected', 'failed', 'timed_out', 'cancelled'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+interface Meaning {
+  outcome: Exclude<Outcome, 'complete'>;
+  /** Whether the same request is worth running again. */
+  retryable: boolean;
+  /** What happened and what to do, fit for any audience. */
+  advice: string;
+}
+
+const rejected = (advice: string): Meaning => ({ outcome: 'rejected', retryable: false, advice });
+const failed = (advice: string): Meaning => ({ outcome: 'failed', retryable: false, advice });
+const worthRerun = (advice: string): Meaning => ({ outcome: 'failed', retryable: true, advice });
+const cancelled = (advice: string): Meaning => ({ outcome: 'cancelled', retryable: false, advice });
+
+export const REASONS = {
+  invalid_request: rejected('The request is malformed. Correct it and start a new run.'),
+  unknown_dataset: rejected('The source has no such dataset. Check the accession and the source.'),
+  invalid_method: rejected('The service does not offer this method for this data. See `reactome-flow methods`.'),
+  invalid_parameter: rejected('A parameter does not fit the method. See `reactome-flow methods`.'),
+  invalid_design: rejected('This comparison cannot be analysed. Correct the factor, the groups or the covariates.'),
+  samples_mismatch: rejected("The dataset's annotation and matrix name different samples. Upload corrected files."),
+  unusable_matrix: rejected(
+    "The public dataset's matrix is malformed or over the size limit. Upload a corrected file.",
+  ),
+  upload_gone: rejected('The upload has expired or was deleted. Give the file again.'),
+  service_refused: rejected("The service refused the submission. Its words are in the user's view."),
+  analysis_failed: failed("The service could not analyse this data. Its words are in the user's view."),
+  service_error: failed('The service answered with a client error. Check REACTOME_GSA_URL and any proxy.'),
+  bad_reply: failed('The service answered in a form that this version does not know. Check REACTOME_GSA_URL.'),
+  service_interrupted: worthRerun('The service was interrupted while it ran the analysis. Rerun it.'),
+  service_timeout: worthRerun('The analysis timed out inside the service. Rerun it later.'),
+  mapping_failed: worthRerun('Identifier mapping failed, perhaps in an outage. Check the identifiers, then rerun.'),
+  load_failed: worthRerun('The service could not fetch the dataset from its source. Rerun it later.'),
+  dataset_expired: worthRerun('The service kept losing the loaded dataset. Rerun it later.'),
+  job_lost: worthRerun('The service lost the job, in its queue or its storage. Rerun it.'),
+  submission_unconfirmed: worthRerun(
+    'Two submissions got no receipt, and a third could flood the service. Rerun later.',
+  ),
+  store_corrupt: worthRerun('Stored data is missing or does not match its hash. Check the store, then rerun.'),
+  store_full: worthRerun('There is no room for the results. Delete runs or raise the quota, then rerun.'),
+  store_mismatch: worthRerun('The worker cannot find this run in its store. Give all processes one store, then rerun.'),
+  abandoned: worthRerun('Temporal has no live workflow for this run. Rerun it.'),
+  internal_error: worthRerun("reactome-flow itself failed. See the worker's log, then rerun."),
+  empty_result: {
+    outcome: 'no_result',
+    retryable: false,
+    advice: 'The service sent no pathway table, which is not "no significant pathways". Check identifiers and species.',
+  },
+  deadline: {
+    outcome: 'timed_out',
+    retryable: true,
+    advice: 'The run passed its deadline. Check the service with `reactome-flow probe`, then rerun.',
+  },
+  cancelled: cancelled('The run was cancelled. An analysis that was already submitted runs on unread.'),
+  terminated: cancelled('An operator terminated the run in Temporal.'),
+} satisfies Record<string, Meaning>;
+
+export type Reason = keyof typeof REASONS;
+
+export const isReason = (code: unknown): code is Reason => typeof code === 'string' && Object.hasOwn(REASONS, code);
+
+export const outcomeOf = (reason: Reason | undefined): Outcome => (reason ? REASONS[reason].outcome : 'complete');
+
+export const STAGES = [
+  'starting',
+  'waiting',
+  'loading',
+  'checking',
+  'submitting',
+  'analysing',
+  'collecting',
+  'ended',
+] as const;
+export type Stage = (typeof STAGES)[number];

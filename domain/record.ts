@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { blobRef } from './dataset.js';
+import { isReason, OUTCOMES, type Reason } from './outcomes.js';
+import { plan } from './plan.js';
+import { storedRequest } from './request.js';
+import { failureDetail } from './run-failure.js';
+import { link } from './user-view.js';
+
+export const outcome = z.enum(OUTCOMES);
+export const reason = z.string().pipe(z.custom<Reason>(isReason));
+
+/** What was asked, by whom and of which service. It is written once, before any work. */
+export const runStart = z.object({
+  runId: z.string(),
+  createdAt: z.iso.datetime(),
+  /** A keyed hash. */
+  owner: z.string(),
+  request: storedRequest,
+  /** The service's address. Where the client knew none, the first worker sets its own. */
+  service: z.string().optional(),
+  batchId: z.string().optional(),
+  rerunOf: z.string().optional(),
+  /** Set for a run started with plain JSON, so that a reused workflow id cannot take over its record. */
+  execution: z.string().optional(),
+});
+export type RunStart = z.infer<typeof runStart>;
+
+export const receipt = z.object({
+  /** Submissions that may have made a job whose id never reached us. */
+  unconfirmed: z.number(),
+  analysisId: z.string().optional(),
+  submittedAt: z.iso.datetime().optional(),
+});
+export type Receipt = z.infer<typeof receipt>;
+
+const collectedDataset = z.object({
+  /** Absent where the service sent no table, or an empty one. */
+  pathways: blobRef.optional(),
+  foldChanges: blobRef.optional(),
+  mapped: z.number().nullable(),
+});
+export type CollectedDataset = z.infer<typeof collectedDataset>;
+
+export const collected = z.object({
+  release: z.string().nullable(),
+  sandbox: z.boolean(),
+  links: z.array(link),
+  mappings: blobRef.optional(),
+  /** In the plan's order. */
+  datasets: z.array(collectedDataset),
+});
+export type Collected = z.infer<typeof collected>;
+
+export const trouble = failureDetail.extend({ reason, problem: z.string() });
+export type Trouble = z.infer<typeof trouble>;
+
+/** All that is known of an ended run. Results and reruns need nothing else but the tables that it points to. */
+export const runRecord = runStart.extend({
+  endedAt: z.iso.datetime(),
+  keepUntil: z.iso.datetime(),
+  outcome,
+  trouble: trouble.optional(),
+  plan: plan.optional(),
+  receipt: receipt.optional(),
+  result: collected.optional(),
+  /** True once a public run has been cut down to this record and its pathway tables. */
+  trimmed: z.boolean().optional(),
+});
+export type RunRecord = z.infer<typeof runRecord>;
+
+export const hasEnded = (run: RunStart | RunRecord): run is RunRecord => 'endedAt' in run;

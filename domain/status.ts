@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { STAGES } from './outcomes.js';
+import { outcome } from './record.js';
+
+/** What a heartbeat holds: numbers, and never the service's words. */
+export const progress = z.object({
+  /** From 0 to 1, as the service reports it. It starts over if one of the service's workers dies. */
+  completed: z.number().optional(),
+  queued: z.boolean().optional(),
+  permutation: z.object({ done: z.number(), total: z.number() }).optional(),
+  /** True while requests to the service fail and are being repeated. */
+  retrying: z.boolean().optional(),
+});
+export type Progress = z.infer<typeof progress>;
+
+/** Where a run stands. Any audience may see it. */
+export const runStatus = z.object({
+  runId: z.string(),
+  stage: z.enum(STAGES),
+  progress: progress.optional(),
+  /** While it waits for a place at the service; 1 is next. */
+  placeInLine: z.number().optional(),
+  /** True if no process is running this home's work, so that the run cannot advance. */
+  stalled: z.boolean().optional(),
+  outcome: outcome.optional(),
+  reason: z.string().optional(),
+  retryable: z.boolean().optional(),
+  method: z.string().optional(),
+  release: z.string().optional(),
+  sandbox: z.boolean().optional(),
+  sources: z.array(z.string()),
+  accessions: z.array(z.string()),
+  batchId: z.string().optional(),
+  rerunOf: z.string().optional(),
+  createdAt: z.iso.datetime(),
+  endedAt: z.iso.datetime().optional(),
+  uiUrl: z.string().optional(),
+});
+export type RunStatus = z.infer<typeof runStatus>;
