@@ -1,0 +1,53 @@
+import { createHash } from 'node:crypto';
+import { pipeline, Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { createGunzip, createGzip } from 'node:zlib';
+import type { BlobRef } from '../domain/dataset.js';
+import { codeOf, StoreError } from '../domain/errors.js';
+import type { Store } from './store.js';
+
+type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+// An error destroys the last stream of a pipeline, so its reader hears of it. This only keeps it from going unhandled.
+const heardByReader = (): void => {};
+
+/** Compresses a stream into the store. */
+export async function writeBlob(store: Store, key: string, chunks: Chunks): Promise<BlobRef> {
+  const hash = createHash('sha256');
+  let bytes = 0;
+  async function* measured(): AsyncIterable<Uint8Array> {
+    for await (const chunk of chunks) {
+      const data = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
+      hash.update(data);
+      bytes += data.length;
+      yield data;
+    }
+  }
+  // Started by the store's first read, so that a store which refuses at once leaves no stream open.
+  async function* compressed(): AsyncIterable<Uint8Array> {
+    yield* pipeline(Readable.from(measured(), { objectMode: false }), createGzip({ level: 1 }), heardByReader);
+  }
+  await store.write(key, compressed());
+  return { key, sha256: hash.digest('hex'), bytes };
+}
+
+/** Streams a blob back. Damage shows by the end of the stream, so trust nothing before it. */
+export async function* readBlob(store: Store, { key, sha256 }: BlobRef): AsyncIterable<Buffer> {
+  const stored = await store.read(key);
+  if (!stored) throw new StoreError('corrupt', `${key} is missing from the store.`);
+  const damaged = new StoreError('corrupt', `${key} is damaged: it does not match its hash.`);
+  const hash = createHash('sha256');
+  try {
+    const chunks: AsyncIterable<Buffer> = pipeline(stored, createGunzip({ chunkSize: 65_536 }), heardByReader);
+    for await (const chunk of chunks) {
+      hash.update(chunk);
+      yield chunk;
+    }
+  } catch (error) {
+    throw codeOf(error)?.startsWith('Z_') ? damaged : error;
+  }
+  if (hash.digest('hex') !== sha256) throw damaged;
+}
+
+export const readBlobText = async (store: Store, ref: BlobRef): Promise<string> =>
+  (await buffer(readBlob(store, ref))).toString();

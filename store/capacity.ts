@@ -1,0 +1,53 @@
+import { LimitError } from '../domain/errors.js';
+import type { Settings } from '../domain/settings.js';
+import type { Store } from './store.js';
+
+/** What one dataset's result takes, compressed: the recorded ones of 16 to 20 samples take 0.6 to 0.8 MB. */
+export const RESULT_BYTES = 1024 * 1024;
+
+const MEASURE_EVERY_MS = 30_000;
+const megabytes = (bytes: number): string => `${(bytes / 1024 / 1024).toFixed(1)} MB`;
+
+export async function usedBytes(store: Store): Promise<number> {
+  let used = 0;
+  for await (const { bytes } of store.list('')) used += bytes;
+  return used;
+}
+
+/** Refuses new work when the store is full. Results are never evicted to make room. */
+export class Capacity {
+  #measured = { at: -Infinity, used: 0 };
+
+  constructor(
+    private readonly store: Store,
+    private readonly settings: Pick<Settings, 'REACTOME_FLOW_QUOTA_MB' | 'REACTOME_FLOW_MIN_FREE_MB'>,
+  ) {}
+
+  /** Like `check`, and counts the bytes as used until the next measurement. */
+  async reserve(needed: number): Promise<void> {
+    await this.check(needed);
+    this.#measured.used += needed;
+  }
+
+  async check(needed: number): Promise<void> {
+    const { REACTOME_FLOW_QUOTA_MB: quota, REACTOME_FLOW_MIN_FREE_MB: floor } = this.settings;
+    // Measuring lists the whole store, so a recent figure serves while it is clearly under the quota.
+    if (Date.now() - this.#measured.at > MEASURE_EVERY_MS || this.#measured.used + needed > quota * 0.9) {
+      this.#measured = { at: Date.now(), used: await usedBytes(this.store) };
+    }
+    const { used } = this.#measured;
+    if (used + needed > quota) {
+      throw new LimitError(
+        'store',
+        `The store is full: it holds ${megabytes(used)} of its ${megabytes(quota)} quota, and this needs about ${megabytes(needed)}. Delete runs, or raise REACTOME_FLOW_QUOTA_MB.`,
+      );
+    }
+    const free = await this.store.freeBytes();
+    if (free - needed < floor) {
+      throw new LimitError(
+        'store',
+        `The disk is nearly full: ${megabytes(free)} is free, this needs about ${megabytes(needed)}, and ${megabytes(floor)} must stay free (REACTOME_FLOW_MIN_FREE_MB).`,
+      );
+    }
+  }
+}

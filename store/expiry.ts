@@ -1,0 +1,134 @@
+import { StoreError } from '../domain/errors.js';
+import { hasEnded, type RunRecord } from '../domain/record.js';
+import { uploadsIn } from '../domain/request.js';
+import type { Settings } from '../domain/settings.js';
+import { rowRunId } from '../domain/temporal-names.js';
+import type { Archive } from './archive.js';
+import { eraseRun, indexedRuns, readRun } from './runs.js';
+import type { Entry } from './store.js';
+import { isHeld, releaseUpload } from './uploads.js';
+
+/** How long a described dataset is answered from the store, and a batch may take over its checks. */
+const SHARED_DATASET_AGES = 6;
+
+const isPast = (time: string): boolean => Date.parse(time) <= Date.now();
+const idleFor = (entries: Entry[], ms: number): boolean =>
+  entries.every(({ modifiedAt }) => Date.now() - modifiedAt.getTime() >= ms);
+const lastPart = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
+
+/** Removes what has expired or is orphaned, and nothing that a live run needs. */
+export class Expiry {
+  #unreadable = 0;
+
+  constructor(
+    private readonly archive: Archive,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Returns how many things it left alone because they are damaged or of a newer format. */
+  async sweep(): Promise<{ unreadable: number }> {
+    const { archive } = this;
+    const orphanAge = this.settings.REACTOME_FLOW_ORPHAN_AGE;
+    await archive.store.dropUnfinishedWrites(new Date(Date.now() - orphanAge));
+    await this.#each('runs/', (runId, entries) => this.#sweepRun(runId, entries));
+    await this.#each('uploads/', (uploadId, entries) => this.#sweepUpload(uploadId, entries));
+
+    const open = await indexedRuns(archive, 'open');
+    const live = new Set([...open, ...open.map((runId) => runId.replace(/-\d+$/, ''))]);
+    const dropIdle = (folder: string, age: number): Promise<void> =>
+      this.#each(folder, async (name, entries) => {
+        if (!live.has(name) && idleFor(entries, age)) await archive.store.remove(`${folder}${name}/`);
+      });
+    await dropIdle('work/', orphanAge);
+    await dropIdle('datasets/', orphanAge * SHARED_DATASET_AGES);
+
+    await this.#each('batches/', (name, entries) => this.#sweepBatch(name.replace(/\.json$/, ''), entries));
+    await this.#each('keys/', (name, entries) => this.#sweepKey(name.replace(/\.json$/, ''), entries));
+    for (const index of ['owners/', 'open/']) await this.#each(index, (_, entries) => this.#sweepIndex(entries));
+    return { unreadable: this.#unreadable };
+  }
+
+  /** Visits each child of a folder with all that lies below it. */
+  async #each(folder: string, visit: (name: string, entries: Entry[]) => Promise<void>): Promise<void> {
+    const children = new Map<string, Entry[]>();
+    for await (const entry of this.archive.store.list(folder)) {
+      const [name = ''] = entry.key.slice(folder.length).split('/');
+      const entries = children.get(name) ?? [];
+      entries.push(entry);
+      children.set(name, entries);
+    }
+    for (const [name, entries] of children) {
+      try {
+        await visit(name, entries);
+      } catch (error) {
+        if (!(error instanceof StoreError)) throw error;
+        this.#unreadable += 1;
+      }
+    }
+  }
+
+  #orphaned(entries: Entry[]): boolean {
+    return idleFor(entries, this.settings.REACTOME_FLOW_ORPHAN_AGE);
+  }
+
+  async #exists(runId: string): Promise<boolean> {
+    return (await this.archive.run(runId).start.read()) !== undefined;
+  }
+
+  async #sweepRun(runId: string, entries: Entry[]): Promise<void> {
+    const { archive } = this;
+    const files = archive.run(runId);
+    const run = await readRun(archive, runId);
+    if (!run) return this.#orphaned(entries) ? archive.store.remove(files.folder) : undefined;
+    if (!hasEnded(run)) return;
+    if (isPast(run.keepUntil) && uploadsIn(run.request).length > 0) return eraseRun(archive, run);
+
+    const record = isPast(run.keepUntil) ? await this.#trim(run) : run;
+    const tables = record.result?.datasets.flatMap(({ pathways, foldChanges }) => [pathways, foldChanges]) ?? [];
+    const wanted = new Set([record.result?.mappings, ...tables].map((ref) => ref?.key));
+    for (const { key } of entries)
+      if (key.startsWith(files.results) && !wanted.has(key)) await archive.store.remove(key);
+  }
+
+  async #trim(record: RunRecord): Promise<RunRecord> {
+    if (!record.result || record.trimmed) return record;
+    const datasets = record.result.datasets.map((dataset) => ({ ...dataset, foldChanges: undefined }));
+    const trimmed = { ...record, trimmed: true, result: { ...record.result, mappings: undefined, datasets } };
+    await this.archive.run(record.runId).record.write(trimmed);
+    return trimmed;
+  }
+
+  async #sweepUpload(uploadId: string, entries: Entry[]): Promise<void> {
+    const { archive } = this;
+    const files = archive.upload(uploadId);
+    for (const entry of entries.filter(({ key }) => key.startsWith(files.holds))) {
+      const runId = lastPart(entry.key);
+      const until = (await files.hold(runId).read())?.until;
+      const lapsed = until === undefined ? this.#orphaned([entry]) && !(await this.#exists(runId)) : isPast(until);
+      if (lapsed) await releaseUpload(archive, uploadId, runId);
+    }
+    const whole = entries.some(({ key }) => key === files.upload.key);
+    const unused = whole ? idleFor(entries, this.settings.REACTOME_FLOW_KEEP_UPLOADS) : this.#orphaned(entries);
+    if (unused && !(await isHeld(archive, uploadId))) await archive.store.remove(files.folder);
+  }
+
+  async #sweepBatch(batchId: string, entries: Entry[]): Promise<void> {
+    const batch = await this.archive.batch(batchId).read();
+    if (!batch || !this.#orphaned(entries)) return;
+    for (const row of batch.rows.keys()) if (await this.#exists(rowRunId(batchId, row))) return;
+    await this.archive.batch(batchId).remove();
+  }
+
+  async #sweepKey(hash: string, entries: Entry[]): Promise<void> {
+    const key = this.archive.idempotencyKey(hash);
+    const claim = this.#orphaned(entries) ? await key.read() : undefined;
+    if (claim && !(await this.#exists(claim.id)) && !(await this.archive.batch(claim.id).read())) await key.remove();
+  }
+
+  async #sweepIndex(entries: Entry[]): Promise<void> {
+    for (const entry of entries) {
+      if (this.#orphaned([entry]) && !(await this.#exists(lastPart(entry.key))))
+        await this.archive.store.remove(entry.key);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import { toMs } from '../domain/duration.js';
+import { outcomeOf, REASONS, type Reason } from '../domain/outcomes.js';
+import type { Receipt, RunRecord, RunStart } from '../domain/record.js';
+import { uploadsIn } from '../domain/request.js';
+import type { Settings } from '../domain/settings.js';
+import type { Archive, WorkFiles } from './archive.js';
+import { releaseUpload } from './uploads.js';
+
+export type Retention = Pick<Settings, 'REACTOME_FLOW_KEEP' | 'REACTOME_FLOW_KEEP_UPLOADS'>;
+
+/** A submission that may have made a job is repeated once. */
+export const SUBMISSION_ATTEMPTS = [1, 2];
+
+const indexKeys = (archive: Archive, { owner, runId }: RunStart): { all: string; open: string } => ({
+  all: archive.index('owners', owner) + runId,
+  open: archive.index('open', owner) + runId,
+});
+
+/** Registers a run. If one has this id already, that one is returned. */
+export async function beginRun(archive: Archive, start: RunStart): Promise<RunStart> {
+  const files = archive.run(start.runId);
+  const first = await files.start.settle(start);
+  if (first !== start && (await files.record.read())) return first;
+  await Promise.all([
+    ...Object.values(indexKeys(archive, first)).map((key) => archive.store.write(key, new Uint8Array())),
+    ...uploadsIn(first.request).map((uploadId) => archive.upload(uploadId).hold(first.runId).write({})),
+  ]);
+  return first;
+}
+
+export async function readRun(archive: Archive, runId: string): Promise<RunStart | RunRecord | undefined> {
+  const files = archive.run(runId);
+  return (await files.record.read()) ?? files.start.read();
+}
+
+/** The ids in an index, newest first. */
+export async function indexedRuns(archive: Archive, name: 'owners' | 'open', owner?: string): Promise<string[]> {
+  const entries = [];
+  for await (const entry of archive.store.list(archive.index(name, owner))) entries.push(entry);
+  entries.sort((a, b) => b.modifiedAt.getTime() - a.modifiedAt.getTime() || b.key.localeCompare(a.key));
+  return entries.map(({ key }) => key.slice(key.lastIndexOf('/') + 1));
+}
+
+async function receiptIn(work: WorkFiles): Promise<Receipt | undefined> {
+  const receipt = await work.receipt.read();
+  if (receipt) return { analysisId: receipt.analysisId, submittedAt: receipt.at, unconfirmed: receipt.unconfirmed };
+  const attempts = await Promise.all(SUBMISSION_ATTEMPTS.map((number) => work.attempt(number).read()));
+  const unconfirmed = attempts.filter(Boolean).length;
+  return unconfirmed > 0 ? { unconfirmed } : undefined;
+}
+
+/** Gathers what the steps left into the run's record. The first ending stands. */
+export async function recordEnding(
+  archive: Archive,
+  start: RunStart,
+  reason: Reason | undefined,
+  retention: Retention,
+): Promise<RunRecord> {
+  const { record } = archive.run(start.runId);
+  const work = archive.work(start.runId);
+  // Damaged work may be the very reason for this ending, and must not keep it from being recorded.
+  const salvaged = <T>(reading: Promise<T>): Promise<T | undefined> =>
+    reason === 'store_corrupt' ? reading.catch(() => undefined) : reading;
+  const [plan, receipt, trouble, result] = await Promise.all([
+    salvaged(work.plan.read()),
+    salvaged(receiptIn(work)),
+    salvaged(work.trouble.read()),
+    reason === undefined || reason === 'empty_result' ? work.result.read() : undefined,
+  ]);
+  const earlier = await record.read();
+  if (earlier) return earlier;
+
+  const ending = reason ?? (result ? undefined : 'store_corrupt');
+  const now = Date.now();
+  const keepMs = start.request.keep === undefined ? retention.REACTOME_FLOW_KEEP : toMs(start.request.keep);
+  return record.settle({
+    ...start,
+    endedAt: new Date(now).toISOString(),
+    keepUntil: new Date(now + keepMs).toISOString(),
+    outcome: outcomeOf(ending),
+    trouble: ending && (trouble?.reason === ending ? trouble : { reason: ending, problem: '' }),
+    plan,
+    receipt,
+    result,
+  });
+}
+
+function inputKeptUntil({ request, trouble, endedAt, keepUntil }: RunRecord, retention: Retention): string | undefined {
+  if (request.keepInput) return keepUntil;
+  if (!trouble || !REASONS[trouble.reason].retryable) return undefined;
+  return new Date(Date.parse(endedAt) + retention.REACTOME_FLOW_KEEP_UPLOADS).toISOString();
+}
+
+async function dropWork(archive: Archive, { runId, request }: RunStart, keepInputUntil?: string): Promise<void> {
+  await Promise.all([
+    archive.store.remove(archive.work(runId).folder),
+    archive.store.remove(archive.datasetsOf(runId)),
+    ...uploadsIn(request).map((uploadId) => releaseUpload(archive, uploadId, runId, keepInputUntil)),
+  ]);
+}
+
+/** Removes what only a live run needs. The index goes last, so that a sweep finishes an interrupted clean-up. */
+export async function cleanUpAfter(archive: Archive, record: RunRecord, retention: Retention): Promise<void> {
+  await dropWork(archive, record, inputKeptUntil(record, retention));
+  if (!record.result) await archive.store.remove(archive.run(record.runId).results);
+  await archive.store.remove(indexKeys(archive, record).open);
+}
+
+export async function eraseRun(archive: Archive, start: RunStart): Promise<void> {
+  await dropWork(archive, start);
+  await archive.store.remove(archive.run(start.runId).folder);
+  await Promise.all(Object.values(indexKeys(archive, start)).map((key) => archive.store.remove(key)));
+}

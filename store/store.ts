@@ -1,0 +1,33 @@
+import type { Readable } from 'node:stream';
+
+export interface Entry {
+  key: string;
+  bytes: number;
+  modifiedAt: Date;
+}
+
+export type Content = Uint8Array | AsyncIterable<Uint8Array>;
+
+/** Bytes too large or too private for Temporal. Keys are slash-separated, and a folder ends in a slash. */
+export interface Store {
+  /** For messages. It holds no credentials. */
+  readonly location: string;
+  /** Readers see the old content or the new, never a part. If `content` throws, nothing is left. */
+  write(key: string, content: Content): Promise<void>;
+  /** Writes only if the key is free, and says whether it did. Of several racing callers, one wins. */
+  create(key: string, content: Uint8Array): Promise<boolean>;
+  read(key: string): Promise<Readable | undefined>;
+  /** Everything below a folder ('' for all), in no particular order. */
+  list(folder: string): AsyncIterable<Entry>;
+  /** Removes a key, or a folder with all in it. Removing nothing is no error. */
+  remove(keyOrFolder: string): Promise<void>;
+  /** Drops what killed writers left behind. */
+  dropUnfinishedWrites(before: Date): Promise<void>;
+  /** Infinity where there is no disk to fill. */
+  freeBytes(): Promise<number>;
+}
+
+export function checkKey(key: string): string {
+  if (!/^([\w-][\w.-]*\/)*([\w-][\w.-]*)?$/.test(key)) throw new RangeError('Not a store key');
+  return key;
+}

@@ -1,0 +1,16 @@
+import type { Archive } from './archive.js';
+
+export async function isHeld(archive: Archive, uploadId: string): Promise<boolean> {
+  const holds = archive.store.list(archive.upload(uploadId).holds)[Symbol.asyncIterator]();
+  const { done } = await holds.next();
+  await holds.return?.();
+  return !done;
+}
+
+/** Ends a run's claim on an upload, now or at `until`. The upload goes with the last claim. */
+export async function releaseUpload(archive: Archive, uploadId: string, runId: string, until?: string): Promise<void> {
+  const files = archive.upload(uploadId);
+  if (until !== undefined) return files.hold(runId).write({ until });
+  await files.hold(runId).remove();
+  if (!(await isHeld(archive, uploadId))) await archive.store.remove(files.folder);
+}
