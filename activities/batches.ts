@@ -1,0 +1,38 @@
+import { Context } from '@temporalio/activity';
+import pMap from 'p-map';
+import { rowRunId } from '../domain/temporal-names.js';
+import type { Dependencies } from './context.js';
+import { endRun, settleIfClosed } from './endings.js';
+import { withHeartbeat } from './heartbeat.js';
+
+export interface BatchActivities {
+  /** How many rows to run at once: enough that one is ready in line whenever a place comes free. */
+  batchWindow(): Promise<number>;
+  /** Waits for a row that an earlier execution of the batch started. */
+  awaitRow(runId: string): Promise<void>;
+  /** Ends the rows that never started as cancelled, and drops the datasets that the rows shared. */
+  closeBatch(batchId: string, firstUnstarted: number, rows: number): Promise<void>;
+}
+
+export function createBatchActivities(dependencies: Dependencies): BatchActivities {
+  const { archive, settings } = dependencies;
+  const interval = settings.REACTOME_FLOW_POLL_INTERVAL;
+
+  return {
+    batchWindow: () => Promise.resolve(Math.min(2 * settings.REACTOME_FLOW_MAX_ANALYSES, 200)),
+
+    awaitRow: (runId) =>
+      withHeartbeat(Infinity, async () => {
+        while (!(await settleIfClosed(dependencies, runId))) await Context.current().sleep(interval);
+      }),
+
+    closeBatch: (batchId, firstUnstarted, rows) =>
+      withHeartbeat(interval, async () => {
+        const unstarted = Array.from({ length: rows - firstUnstarted }, (_, index) =>
+          rowRunId(batchId, firstUnstarted + index),
+        );
+        await pMap(unstarted, (runId) => endRun(dependencies, runId, 'cancelled'), { concurrency: 8 });
+        await archive.store.remove(archive.datasetsOf(batchId));
+      }),
+  };
+}

@@ -1,0 +1,10 @@
+import type { Client } from '@temporalio/client';
+import type { Settings } from '../domain/settings.js';
+import type { Archive } from '../store/archive.js';
+
+/** What every activity factory is handed. */
+export interface Dependencies {
+  archive: Archive;
+  settings: Settings;
+  temporal: Client;
+}

@@ -1,0 +1,55 @@
+import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import type { Reason } from '../domain/outcomes.js';
+import type { RunRecord } from '../domain/record.js';
+import { ANALYSIS_QUEUE, reasonForClosed } from '../domain/temporal-names.js';
+import { cleanUpAfter, recordEnding } from '../store/runs.js';
+import type { Dependencies } from './context.js';
+import { noticeOf } from './webhook.js';
+
+async function announce({ temporal, settings }: Dependencies, record: RunRecord): Promise<void> {
+  if (settings.REACTOME_FLOW_WEBHOOK_URL === undefined) return;
+  try {
+    await temporal.workflow.start('notification', {
+      workflowId: `notify-${record.runId}`,
+      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      taskQueue: ANALYSIS_QUEUE,
+      staticSummary: `Tell the webhook that ${record.runId} has ended`,
+      args: [noticeOf(record)],
+    });
+  } catch (error) {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+  }
+}
+
+/** Every ending passes through here, and may do so twice. It returns nothing for a run that was deleted. */
+export async function endRun(
+  dependencies: Dependencies,
+  runId: string,
+  reason?: Reason,
+): Promise<RunRecord | undefined> {
+  const { archive, settings } = dependencies;
+  const start = await archive.run(runId).start.read();
+  if (!start) return undefined;
+  const record = await recordEnding(archive, start, reason, settings);
+  await announce(dependencies, record);
+  await cleanUpAfter(archive, record, settings);
+  return record;
+}
+
+/** Temporal's status of a workflow, such as RUNNING, or undefined if it knows none of this id. */
+export async function workflowStatus(temporal: Client, workflowId: string): Promise<string | undefined> {
+  try {
+    return (await temporal.workflow.getHandle(workflowId).describe()).status.name;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+/** Ends the run of a workflow that closed without its clean-up, as a terminated one does. False if it still runs. */
+export async function settleIfClosed(dependencies: Dependencies, workflowId: string): Promise<boolean> {
+  const status = await workflowStatus(dependencies.temporal, workflowId);
+  if (status === 'RUNNING') return false;
+  await endRun(dependencies, workflowId, reasonForClosed(status));
+  return true;
+}

@@ -1,0 +1,100 @@
+import { pollCadence } from '../../domain/cadence.js';
+import type { Method } from '../../domain/methods.js';
+import { RunFailure } from '../../domain/run-failure.js';
+import type { Progress } from '../../domain/status.js';
+import { planFromStore } from '../../store/planning.js';
+import type { Dependencies } from '../context.js';
+import { classifyFailedAnalysis } from './classify.js';
+import { storeResult } from './collect.js';
+import type { StatusReply } from './replies.js';
+import { withService } from './session.js';
+import { submitOnce } from './submit.js';
+
+/** A run, and the hash of the service address that it is pinned to. */
+export interface RunRef {
+  runId: string;
+  service: string;
+}
+
+export interface AnalysisActivities {
+  check(run: RunRef): Promise<{ method: string }>;
+  submit(run: RunRef): Promise<void>;
+  poll(run: RunRef): Promise<void>;
+  collect(run: RunRef): Promise<{ release: string | null; whole: boolean; sandbox: boolean }>;
+}
+
+const METHODS_FRESH_MS = 60_000;
+
+function progressIn({ completed, description }: StatusReply): Progress {
+  const [, done, total] = /^Permutation (\d{1,7}) \/ (\d{1,7})$/.exec(description) ?? [];
+  return {
+    completed: completed ?? undefined,
+    queued: description === 'Queued',
+    permutation: done && total ? { done: Number(done), total: Number(total) } : undefined,
+  };
+}
+
+export function createAnalysisActivities(dependencies: Dependencies): AnalysisActivities {
+  const { archive, settings } = dependencies;
+  const listedMethods = new Map<string, { at: number; methods: Method[] }>();
+  const submitting = new Map<string, Promise<void>>();
+
+  return {
+    check: ({ runId, service }) =>
+      withService(dependencies, service, async ({ gsa }) => {
+        let listed = listedMethods.get(service);
+        if (!listed || Date.now() - listed.at > METHODS_FRESH_MS) {
+          listedMethods.set(service, (listed = { methods: await gsa.methods(), at: Date.now() }));
+        }
+        const { request, batchId } = await archive.run(runId).start.require();
+        const plan = await planFromStore(archive, batchId ?? runId, request, listed.methods);
+        await archive.work(runId).plan.write(plan);
+        return { method: plan.method };
+      }),
+
+    submit: ({ runId, service }) =>
+      withService(dependencies, service, async (session) => {
+        // Temporal retries an attempt whose heartbeats it missed, though that one may be about to get its receipt.
+        const earlier = submitting.get(runId)?.catch(() => {}) ?? Promise.resolve();
+        const attempt = earlier.then(() => submitOnce(dependencies, session, runId));
+        submitting.set(runId, attempt);
+        await attempt.finally(() => submitting.get(runId) === attempt && submitting.delete(runId));
+      }),
+
+    poll: ({ runId, service }) =>
+      withService(dependencies, service, async ({ gsa, insist, pause, report }) => {
+        const { analysisId, at } = await archive.work(runId).receipt.require();
+        const delayAfter = pollCadence();
+        for (;;) {
+          const reply = await insist(() => gsa.status(analysisId));
+          if (reply.status === 'complete') return;
+          if (reply.status === 'failed') throw classifyFailedAnalysis(reply.description);
+          const [progress, elapsed] = [progressIn(reply), Date.now() - Date.parse(at)];
+          if (progress.queued && elapsed > settings.REACTOME_FLOW_QUEUE_PATIENCE) {
+            throw new RunFailure('job_lost', 'The job stayed queued for longer than the service keeps one.');
+          }
+          report(progress);
+          await pause(delayAfter(progress, elapsed, settings.REACTOME_FLOW_POLL_INTERVAL));
+        }
+      }),
+
+    collect: ({ runId, service }) =>
+      withService(dependencies, service, async ({ gsa }) => {
+        const work = archive.work(runId);
+        const { reply, sandbox } = await gsa.result((await work.receipt.require()).analysisId);
+        const result = await storeResult(
+          archive.store,
+          archive.run(runId).results,
+          await work.plan.require(),
+          reply,
+          sandbox,
+        );
+        await work.result.write(result);
+        return {
+          release: result.release,
+          whole: result.datasets.every(({ pathways }) => pathways),
+          sandbox: result.sandbox,
+        };
+      }),
+  };
+}

@@ -1,0 +1,39 @@
+import type { Archive } from '../../store/archive.js';
+import type { ServiceTrouble } from './classify.js';
+
+const LONGEST_IN_INTERVALS = 60;
+const LONGEST_RETRY_AFTER_MS = 300_000;
+
+const jittered = (ms: number): number => Math.round(ms * (0.8 + Math.random() * 0.4));
+
+export const growingDelay = (failures: number, intervalMs: number): number =>
+  jittered(intervalMs * Math.min(2 ** (failures - 1), LONGEST_IN_INTERVALS));
+
+/**
+ * How long to wait after a failed request. An outage is noted in the store, so that every run on every
+ * worker waits for the same moment, and one that comes late does not start again from the shortest delay.
+ */
+export async function delayAfter(
+  trouble: ServiceTrouble,
+  failures: number,
+  { archive, service, intervalMs }: { archive: Archive; service: string; intervalMs: number },
+): Promise<number> {
+  if (!trouble.facts.outage) return growingDelay(failures, intervalMs);
+  const { outage } = archive.service(service);
+  const longest = intervalMs * LONGEST_IN_INTERVALS;
+  try {
+    const [known, now] = [await outage.read(), Date.now()];
+    if (known && known.until > now) return known.until - now + Math.round((Math.random() * intervalMs) / 4) + 1;
+
+    const quietMs = known ? now - known.until : Infinity;
+    const continues = known && (failures > 1 || quietMs < Math.min(known.until - known.since + intervalMs, longest));
+    const since = continues && quietMs < 10 * longest ? known.since : now;
+    const asked = Math.min(trouble.facts.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+    const delay = Math.max(asked, jittered(Math.min(Math.max((now - since) / 2, intervalMs), longest)));
+    await outage.write({ since, until: now + delay });
+    return delay;
+  } catch {
+    // With the store out too, each run backs off alone.
+    return growingDelay(failures, intervalMs);
+  }
+}

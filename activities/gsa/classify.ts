@@ -1,0 +1,86 @@
+import type { Reason } from '../../domain/outcomes.js';
+import { RunFailure } from '../../domain/run-failure.js';
+
+export type Endpoint =
+  'methods' | 'types' | 'search' | 'load' | 'load-status' | 'summary' | 'download' | 'submit' | 'status' | 'result';
+
+/** A request that is worth repeating. The message is ours, and quotes nothing that arrived. */
+export class ServiceTrouble extends Error {
+  constructor(
+    message: string,
+    readonly facts: {
+      /** The whole service is out or overloaded, as opposed to one request going wrong. */
+      outage?: boolean;
+      /** The service surely did not act on the request. */
+      unheard?: boolean;
+      /** Well-formed, but of a shape that we do not know. A repeat is unlikely to differ. */
+      strange?: boolean;
+      retryAfterMs?: number;
+    } = {},
+  ) {
+    super(message);
+    this.name = 'ServiceTrouble';
+  }
+}
+
+export interface Answer {
+  status: number;
+  /** The `detail` of a problem+json body. Without one, the answer is not the service's own. */
+  detail?: string;
+  html: boolean;
+  retryAfterMs?: number;
+}
+
+/** What the service means by a 4xx, where that is more than "your request is wrong". */
+const MEANINGS: Partial<Record<`${Endpoint} ${number}`, Reason | 'again'>> = {
+  'load-status 404': 'job_lost',
+  'summary 404': 'dataset_expired',
+  'download 404': 'dataset_expired',
+  'status 404': 'job_lost',
+  'result 404': 'job_lost',
+  'result 406': 'again',
+  'submit 400': 'service_refused',
+  'submit 404': 'service_refused',
+  'submit 406': 'service_refused',
+  'submit 413': 'service_refused',
+};
+
+/** The one place that decides what an unsuccessful answer means. */
+export function classifyAnswer(endpoint: Endpoint, { status, detail, html, retryAfterMs }: Answer): Error {
+  const said = `ReactomeGSA answered ${status}${html ? ' with an HTML page' : ''} to ${endpoint}.`;
+  if (status === 429 || status === 503) return new ServiceTrouble(said, { outage: true, unheard: true, retryAfterMs });
+  if (status >= 500 || status === 408) return new ServiceTrouble(said, { outage: status === 502 || status === 504 });
+
+  const meaning = MEANINGS[`${endpoint} ${status}`];
+  // A proxy's page says nothing about the job or the dataset, whatever its status.
+  if (html && status !== 413) return new ServiceTrouble(said, { outage: true, unheard: status >= 400 });
+  if (meaning === 'again') return new ServiceTrouble(said);
+  return new RunFailure(meaning ?? 'service_error', said, { serviceMessage: detail });
+}
+
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$|CERT|SELF_SIGNED|^UNABLE_TO_/;
+
+export function classifyBreak(endpoint: Endpoint, code: string, connected: boolean): ServiceTrouble {
+  const unheard = !connected || NEVER_CONNECTED.test(code);
+  const said = unheard ? `ReactomeGSA cannot be reached (${code}).` : `The ${endpoint} request broke off (${code}).`;
+  return new ServiceTrouble(said, { outage: unheard || code === 'ETIMEDOUT', unheard });
+}
+
+/** The first match wins. Texts that echo the user's names come before words that a name could imitate. */
+const FAILED_ANALYSES: [RegExp, Reason][] = [
+  [/CONNECTION_FORCED/, 'service_interrupted'],
+  [/^(Failed to (convert|filter) dataset|Invalid gene\/protein identifiers|No identifiers left)/, 'analysis_failed'],
+  [/timed out/i, 'service_timeout'],
+  [/^Invalid identifiers submitted/, 'mapping_failed'],
+  [/^Failed to connect/, 'service_interrupted'],
+];
+
+export function classifyFailedAnalysis(description: string): RunFailure {
+  const reason = FAILED_ANALYSES.find(([pattern]) => pattern.test(description))?.[1] ?? 'analysis_failed';
+  return new RunFailure(reason, '', { serviceMessage: description });
+}
+
+export function classifyFailedLoad(description: string): RunFailure {
+  const unknown = /Unknown (example|resource|.*Atlas)|is not a valid|is not available on/.test(description);
+  return new RunFailure(unknown ? 'unknown_dataset' : 'load_failed', '', { serviceMessage: description });
+}

@@ -1,0 +1,87 @@
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import type { BlobRef } from '../../domain/dataset.js';
+import { scoreColumns } from '../../domain/pathways.js';
+import type { Plan, PlannedDataset } from '../../domain/plan.js';
+import type { Collected, CollectedDataset } from '../../domain/record.js';
+import { RunFailure } from '../../domain/run-failure.js';
+import { formatTable, parseTable } from '../../domain/table.js';
+import { link } from '../../domain/user-view.js';
+import { readBlob, writeBlob } from '../../store/blobs.js';
+import type { Store } from '../../store/store.js';
+import type { ResultReply } from './replies.js';
+
+const hasRows = (table: string): boolean => /\S[^\n]*\n\s*\S/.test(table);
+
+/** Refuses a table that could only be read by guessing. */
+function checkPathways(table: string, { comparison, samples }: PlannedDataset): void {
+  const parsed = parseTable(table);
+  if (!parsed.header.includes('Pathway') && !parsed.header.includes('Name')) {
+    throw new RunFailure('bad_reply', 'The pathway table has neither a Pathway nor a Name column.');
+  }
+  if (parsed.rows.some((row) => row.length > parsed.header.length)) {
+    throw new RunFailure('bad_reply', 'The pathway table has rows that are longer than its header.');
+  }
+  if (!comparison && scoreColumns(parsed).length !== samples.length) {
+    throw new RunFailure('bad_reply', 'The pathway table does not have one score for each sample.');
+  }
+}
+
+/** The service lists the mappings of all datasets as one, so among several each matrix is searched for its own. */
+async function mappedCount(
+  store: Store,
+  plan: Plan,
+  { matrix }: PlannedDataset,
+  { mappings }: ResultReply,
+): Promise<number | null> {
+  if (!mappings) return null;
+  if (plan.datasets.length === 1) return mappings.length;
+  const mapped = new Set(mappings.map(({ identifier }) => identifier));
+  let count = 0;
+  for await (const line of createInterface({ input: Readable.from(readBlob(store, matrix)) })) {
+    if (mapped.has(line.slice(0, line.indexOf('\t')))) count += 1;
+  }
+  return count;
+}
+
+/** Puts a result's tables into the store, under `folder`, and says where they are. */
+export async function storeResult(
+  store: Store,
+  folder: string,
+  plan: Plan,
+  reply: ResultReply,
+  sandbox: boolean,
+): Promise<Collected> {
+  if (reply.method_name && reply.method_name.toLowerCase() !== plan.method.toLowerCase()) {
+    throw new RunFailure('bad_reply', 'The result is that of another method.');
+  }
+  const keep = async (name: string, table: string): Promise<BlobRef | undefined> =>
+    hasRows(table) ? writeBlob(store, `${folder}${name}.tsv.gz`, [table]) : undefined;
+
+  async function storeDataset(dataset: PlannedDataset, index: number): Promise<CollectedDataset> {
+    const tables = reply.results?.find(({ name }) => name === dataset.name);
+    if (tables && hasRows(tables.pathways)) checkPathways(tables.pathways, dataset);
+    const [pathways, foldChanges] = await Promise.all([
+      keep(`pathways-${index + 1}`, tables?.pathways ?? ''),
+      keep(`fold-changes-${index + 1}`, tables?.fold_changes ?? ''),
+    ]);
+    return { pathways, foldChanges, mapped: await mappedCount(store, plan, dataset, reply) };
+  }
+
+  const rows = (reply.mappings ?? []).map(({ identifier, mapped_to }) => [identifier, mapped_to.join(';')]);
+  const [mappings, datasets] = await Promise.all([
+    keep('mappings', formatTable({ header: ['Identifier', 'MappedTo'], rows })),
+    Promise.all(plan.datasets.map(storeDataset)),
+  ]);
+  const release = String(reply.release ?? '');
+  return {
+    // Any audience sees the release, so it must be a label and nothing more.
+    release: /^[\w.-]{1,20}$/.test(release) ? release : null,
+    sandbox: sandbox || reply.sandbox === true,
+    links: (reply.reactome_links ?? []).flatMap(
+      ({ name, url }) => link.safeParse({ name: name ?? 'Pathway Browser', url }).data ?? [],
+    ),
+    mappings,
+    datasets,
+  };
+}

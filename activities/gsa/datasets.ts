@@ -1,0 +1,90 @@
+import type { PublicDataset } from '../../domain/accession.js';
+import type { Summary } from '../../domain/dataset.js';
+import { RunFailure } from '../../domain/run-failure.js';
+import { writeBlob } from '../../store/blobs.js';
+import type { Dependencies } from '../context.js';
+import { classifyFailedLoad, ServiceTrouble } from './classify.js';
+import { MatrixShape } from './matrix-shape.js';
+import type { SummaryReply } from './replies.js';
+import { withService } from './session.js';
+
+/** A public dataset, the service to fetch it from, and the run or batch to keep it for. */
+export interface DatasetJob {
+  service: string;
+  scope: string;
+  dataset: PublicDataset;
+}
+
+export interface DatasetActivities {
+  /** Returns the id under which the service holds the dataset, or null if the scope has it already. */
+  load(job: DatasetJob): Promise<string | null>;
+  describe(job: DatasetJob, datasetId: string): Promise<{ samples: number; factors: number }>;
+  download(job: DatasetJob, datasetId: string): Promise<{ rows: number; bytes: number }>;
+}
+
+function toSummary(reply: SummaryReply, sandbox: boolean): Summary {
+  const given = Object.fromEntries((reply.default_parameters ?? []).map(({ name, value }) => [name, value]));
+  const { analysis_group, comparison_group_1, comparison_group_2, covariates, ...parameters } = given;
+  // With a value too many or too few, there is no telling whose the others are.
+  const factors = (reply.sample_metadata ?? []).filter(({ values }) => values.length === reply.sample_ids.length);
+  return {
+    title: reply.title,
+    description: reply.description,
+    type: reply.type,
+    table: { samples: reply.sample_ids, factors },
+    suggestion: {
+      factor: analysis_group || undefined,
+      reference: comparison_group_1 || undefined,
+      test: comparison_group_2 || undefined,
+      covariates: covariates
+        ?.split(',')
+        .map((name) => name.trim())
+        .filter(Boolean),
+    },
+    parameters,
+    sandbox,
+  };
+}
+
+export function createDatasetActivities(dependencies: Dependencies): DatasetActivities {
+  const { archive, settings } = dependencies;
+  const interval = settings.REACTOME_FLOW_POLL_INTERVAL;
+
+  return {
+    load: ({ service, scope, dataset }) =>
+      withService(dependencies, service, async ({ gsa, insist, pause, report }) => {
+        if (await archive.dataset(scope, dataset).download.read()) return null;
+        const loadingId = await gsa.startLoading(dataset);
+        for (const since = Date.now(); ;) {
+          const reply = await insist(() => gsa.loadingStatus(loadingId)).catch((error: unknown) => {
+            const forgotten = error instanceof RunFailure && error.reason === 'job_lost';
+            throw forgotten ? new ServiceTrouble('ReactomeGSA forgot the load, which will be asked for again.') : error;
+          });
+          if (reply.status === 'failed') throw classifyFailedLoad(reply.description);
+          if (reply.status === 'complete' && reply.dataset_id) return reply.dataset_id;
+          const [queued, elapsed] = [reply.description === 'Queued', Date.now() - since];
+          if (queued && elapsed > settings.REACTOME_FLOW_QUEUE_PATIENCE)
+            throw new RunFailure('job_lost', 'The load stayed queued.');
+          report({ queued, completed: reply.completed ?? undefined });
+          await pause(Math.min(Math.max(elapsed / 15, interval * 0.35), interval * 5));
+        }
+      }),
+
+    describe: ({ service, scope, dataset }, datasetId) =>
+      withService(dependencies, service, async ({ gsa }) => {
+        const { reply, sandbox } = await gsa.summary(datasetId);
+        const summary = toSummary(reply, sandbox);
+        await archive.dataset(scope, dataset).summary.write(summary);
+        return { samples: summary.table.samples.length, factors: summary.table.factors.length };
+      }),
+
+    download: ({ service, scope, dataset }, datasetId) =>
+      withService(dependencies, service, async ({ gsa }) => {
+        const files = archive.dataset(scope, dataset);
+        const shape = new MatrixShape(settings.REACTOME_FLOW_MAX_MATRIX_MB);
+        const matrix = await writeBlob(archive.store, files.matrixKey, shape.watch(gsa.download(datasetId)));
+        await files.download.write({ matrix, columns: shape.columns, rows: shape.rows, gaps: shape.gaps });
+        return { rows: shape.rows, bytes: matrix.bytes };
+      }),
+  };
+}

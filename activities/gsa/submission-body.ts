@@ -1,0 +1,35 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Plan } from '../../domain/plan.js';
+import { readBlob } from '../../store/blobs.js';
+import type { Store } from '../../store/store.js';
+import type { Body } from './http.js';
+
+const asList = (values: Record<string, string>): { name: string; value: string }[] =>
+  Object.entries(values).map(([name, value]) => ({ name, value }));
+
+/** An object's JSON, left open for one more key. */
+const opened = (fields: object, key: string): string => `${JSON.stringify(fields).slice(0, -1)},"${key}":`;
+
+async function* json(store: Store, plan: Plan): AsyncIterable<string> {
+  yield `${opened({ methodName: plan.method, parameters: asList(plan.parameters) }, 'datasets')}[`;
+  for (const [index, { name, type, design, parameters, matrix }] of plan.datasets.entries()) {
+    yield `${index > 0 ? ',' : ''}${opened({ name, type, design, parameters: asList(parameters) }, 'data')}"`;
+    const decoder = new StringDecoder();
+    for await (const chunk of readBlob(store, matrix)) yield JSON.stringify(decoder.write(chunk)).slice(1, -1);
+    yield '"}';
+  }
+  yield ']}';
+}
+
+/**
+ * The submission, streamed from the store. A first pass finds its length, since not every front end takes a
+ * chunked request, and with that proves the matrices' hashes before a byte is sent.
+ */
+export async function submissionBody(store: Store, plan: Plan): Promise<Body> {
+  let bytes = 0;
+  for await (const text of json(store, plan)) bytes += Buffer.byteLength(text);
+  async function* chunks(): AsyncIterable<Uint8Array> {
+    for await (const text of json(store, plan)) yield Buffer.from(text);
+  }
+  return { bytes, chunks: chunks() };
+}

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
+import { RunFailure } from '../../domain/run-failure.js';
+import type { WorkFiles } from '../../store/archive.js';
+import { SUBMISSION_ATTEMPTS } from '../../store/runs.js';
+import type { Dependencies } from '../context.js';
+import { ServiceTrouble } from './classify.js';
+import type { Session } from './session.js';
+import { submissionBody } from './submission-body.js';
+
+const now = (): { at: string } => ({ at: new Date().toISOString() });
+
+/** What the service answered is known to this process alone until it is stored, so a refusing store is waited out. */
+async function untilStored(write: () => Promise<unknown>, intervalMs: number): Promise<void> {
+  for (;;) {
+    try {
+      await write();
+      return;
+    } catch (error) {
+      if (Context.current().cancellationSignal.aborted) throw error;
+      await sleep(intervalMs);
+    }
+  }
+}
+
+async function nextAttempt(work: WorkFiles): Promise<number> {
+  for (const number of SUBMISSION_ATTEMPTS) if (!(await work.attempt(number).read())) return number;
+  throw new RunFailure('submission_unconfirmed');
+}
+
+/** Submits the run's plan unless it has a receipt. The service has no idempotency key, so the store keeps count. */
+export async function submitOnce({ archive, settings }: Dependencies, session: Session, runId: string): Promise<void> {
+  const work = archive.work(runId);
+  if (await work.receipt.read()) return;
+  const number = await nextAttempt(work);
+  // The last try is not spent on a service that is still down.
+  if (number > 1) await session.gsa.ping();
+  const body = await submissionBody(archive.store, await work.plan.require());
+
+  if (await work.cancellation.read()) throw new RunFailure('cancelled');
+  Context.current().cancellationSignal.throwIfAborted();
+  if (!(await work.attempt(number).create(now()))) throw new ServiceTrouble('Another worker is submitting this run.');
+
+  let analysisId: string;
+  try {
+    analysisId = await session.uninterrupted.submit(body);
+  } catch (error) {
+    const madeNoJob = error instanceof RunFailure || (error instanceof ServiceTrouble && error.facts.unheard);
+    if (madeNoJob) await untilStored(() => work.attempt(number).remove(), settings.REACTOME_FLOW_RETRY_INTERVAL);
+    throw error;
+  }
+  const receipt = { ...now(), analysisId, unconfirmed: number - 1 };
+  await untilStored(() => work.receipt.create(receipt), settings.REACTOME_FLOW_RETRY_INTERVAL);
+}

@@ -1,0 +1,36 @@
+import { Context } from '@temporalio/activity';
+import type { Progress } from '../domain/status.js';
+
+const PER_ACTIVITY_MS = 25;
+let beating = 0;
+
+/** The least time between one activity's heartbeats or polls: together they make about 40 a second at most. */
+export const crowdedPaceMs = (): number => beating * PER_ACTIVITY_MS;
+
+/** Heartbeats for as long as `work` runs, with the progress that it last reported. */
+export async function withHeartbeat<T>(
+  intervalMs: number,
+  work: (report: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  const context = Context.current();
+  const { heartbeatTimeoutMs } = context.info;
+  if (!heartbeatTimeoutMs) return work(() => {});
+
+  let progress: Progress = {};
+  let timer: NodeJS.Timeout | undefined;
+  const schedule = (): void => {
+    timer = setTimeout(beat, Math.min(Math.max(intervalMs, crowdedPaceMs()), heartbeatTimeoutMs * 0.6));
+  };
+  const beat = (): void => {
+    context.heartbeat(progress);
+    schedule();
+  };
+  beating += 1;
+  schedule();
+  try {
+    return await work((latest) => (progress = latest));
+  } finally {
+    beating -= 1;
+    clearTimeout(timer);
+  }
+}

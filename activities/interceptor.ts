@@ -1,0 +1,32 @@
+import { Context } from '@temporalio/activity';
+import type { ActivityInterceptorsFactory } from '@temporalio/worker';
+import { id } from '../domain/ids.js';
+import type { Archive } from '../store/archive.js';
+import { asRunFailure, forHistory } from './failures.js';
+
+export const workflowId = (): string => Context.current().info.workflowExecution?.workflowId ?? '';
+
+/** Every activity's errors leave through here: the private part to the store, and our own words to Temporal. */
+export const keepFailuresPrivate =
+  (archive: Archive): ActivityInterceptorsFactory =>
+  ({ info }) => ({
+    inbound: {
+      async execute(input, next) {
+        try {
+          return await next(input);
+        } catch (error) {
+          const ending = asRunFailure(error);
+          if (ending && info.workflowType === 'analysis' && id.safeParse(workflowId()).success) {
+            const trouble = { reason: ending.reason, problem: ending.message, ...ending.detail };
+            await archive
+              .work(workflowId())
+              .trouble.write(trouble)
+              .catch((refusal: unknown) => {
+                throw forHistory(refusal);
+              });
+          }
+          throw forHistory(ending ?? error);
+        }
+      },
+    },
+  });

@@ -1,0 +1,86 @@
+import { Context } from '@temporalio/activity';
+import { z } from 'zod';
+import { codeOf, LimitError } from '../domain/errors.js';
+import type { Check, WorkerFacts } from '../domain/probe.js';
+import { RunFailure } from '../domain/run-failure.js';
+import type { McpDiagnosis } from '../domain/tools.js';
+import { Capacity, RESULT_BYTES } from '../store/capacity.js';
+import type { Dependencies } from './context.js';
+import { ServiceTrouble } from './gsa/classify.js';
+import { GsaService } from './gsa/service.js';
+import { workflowId } from './interceptor.js';
+import type { McpHost } from './mcp/host.js';
+import { ownAddress } from './own-service.js';
+
+export interface ProbeActivities {
+  workerFacts(): Promise<WorkerFacts>;
+  probeMcp(timeoutMs: number): Promise<McpDiagnosis>;
+  probeStore(): Promise<Check>;
+  probeGsa(timeoutMs: number, service: string | null): Promise<Check>;
+}
+
+export function createProbeActivities({ archive, settings }: Dependencies, mcp: McpHost): ProbeActivities {
+  return {
+    workerFacts: async () => ({ store: await archive.id() }),
+
+    probeMcp: (timeoutMs) => mcp.diagnose({ timeoutMs, signal: Context.current().cancellationSignal }),
+
+    async probeStore() {
+      const [work, since] = [archive.work(workflowId()), Date.now()];
+      try {
+        await work.answer(z.boolean()).write(true);
+        await work.answer(z.boolean()).require();
+        await archive.store.remove(work.folder);
+        await new Capacity(archive.store, settings).check(RESULT_BYTES);
+        return {
+          name: 'store',
+          ok: true,
+          message: 'It can be written and read, and has room.',
+          ms: Date.now() - since,
+        };
+      } catch (error) {
+        const failed = { name: 'store', ok: false };
+        if (error instanceof LimitError)
+          return {
+            ...failed,
+            code: 'store_full',
+            message: error.message,
+            remedy: 'Make room; new runs are refused until then.',
+          };
+        const message = `The worker cannot write to its store (${codeOf(error) ?? 'no code'}).`;
+        return {
+          ...failed,
+          code: 'store_unwritable',
+          message,
+          remedy: 'Check the disk, its permissions, or the S3 credentials.',
+        };
+      }
+    },
+
+    async probeGsa(timeoutMs, service) {
+      const address = service === null ? ownAddress(settings) : await archive.serviceAddress(service);
+      const since = Date.now();
+      try {
+        const { sandbox } = await new GsaService({ address, timeoutMs, signal: AbortSignal.timeout(timeoutMs) }).ping();
+        return {
+          name: 'gsa',
+          ok: true,
+          message: `${sandbox ? 'The SANDBOX' : 'ReactomeGSA'} answers.`,
+          ms: Date.now() - since,
+        };
+      } catch (error) {
+        const message =
+          error instanceof ServiceTrouble || error instanceof RunFailure
+            ? error.message
+            : 'ReactomeGSA did not answer in time.';
+        return {
+          name: 'gsa',
+          ok: false,
+          code: 'gsa_down',
+          message,
+          remedy: 'Check REACTOME_GSA_URL and the network, or wait: runs keep trying.',
+        };
+      }
+    },
+  };
+}

@@ -1,0 +1,120 @@
+import type { PublicDataset } from '../domain/accession.js';
+import { toMs } from '../domain/duration.js';
+import { InvalidInputError } from '../domain/errors.js';
+import { id } from '../domain/ids.js';
+import type { Reason } from '../domain/outcomes.js';
+import type { RunStart } from '../domain/record.js';
+import { parsePublicRequest, publicDatasetsIn, type StoredRequest } from '../domain/request.js';
+import { RunFailure } from '../domain/run-failure.js';
+import { clip } from '../domain/text.js';
+import { NO_OWNER } from '../store/archive.js';
+import { Capacity, RESULT_BYTES } from '../store/capacity.js';
+import { beginRun } from '../store/runs.js';
+import { z } from 'zod';
+import type { Dependencies } from './context.js';
+import { endRun } from './endings.js';
+import { forHistory } from './failures.js';
+import { workflowId } from './interceptor.js';
+import { ownAddress, ownService } from './own-service.js';
+
+/** What the workflow may know of a run. All of it is public. */
+export interface OpenedRun {
+  runId: string;
+  service: string;
+  owner: string;
+  batchId?: string;
+  publicDatasets: PublicDataset[];
+  /** Those that the store does not hold yet. */
+  toFetch: PublicDataset[];
+  uploads: number;
+  deadlineMs: number;
+  /** Set if the run ended before its workflow began, as a cancelled row of a batch does. */
+  ended?: { reason?: Reason };
+}
+
+export interface RecordActivities {
+  openRun(input: unknown, execution: string): Promise<OpenedRun>;
+  /** Returns the reason that stands in the record, or null for a complete run. */
+  closeRun(runId: string, reason: Reason | null): Promise<Reason | null>;
+  /** How long the service was out since a moment. */
+  outageSince(service: string, sinceMs: number): Promise<number>;
+  defaultService(): Promise<string>;
+}
+
+const storedInput = z.strictObject({ store: z.string() });
+
+/** Thrown ready for the history, since the store may hold another run's files under this id. */
+const refusal = (reason: Reason, problem: string): Error => forHistory(new RunFailure(reason, problem));
+
+function plainRequest(input: unknown): StoredRequest {
+  try {
+    return parsePublicRequest(input);
+  } catch (error) {
+    throw error instanceof InvalidInputError ? refusal('invalid_request', `${clip(error.message, 1000)}.`) : error;
+  }
+}
+
+export function createRecordActivities(dependencies: Dependencies): RecordActivities {
+  const { archive, settings } = dependencies;
+  const capacity = new Capacity(archive.store, settings);
+
+  async function startOf(input: unknown, execution: string): Promise<RunStart> {
+    const runId = workflowId();
+    if (!id.safeParse(runId).success)
+      throw refusal('invalid_request', 'A workflow id takes letters, digits, dots, dashes and underscores.');
+    if (storedInput.safeParse(input).success) {
+      const start = await archive.run(runId).start.read();
+      if (!start) throw refusal('store_mismatch', '');
+      return start;
+    }
+    const request = plainRequest(input);
+    await capacity.reserve(request.datasets.length * RESULT_BYTES);
+    const start = await beginRun(archive, {
+      runId,
+      createdAt: new Date().toISOString(),
+      owner: NO_OWNER,
+      request,
+      execution,
+    });
+    if (start.execution !== execution) throw refusal('invalid_request', 'An earlier run has this workflow id.');
+    return start;
+  }
+
+  return {
+    async openRun(input, execution) {
+      const start = await startOf(input, execution);
+      const { runId, request, owner, batchId } = start;
+      const address = start.service ?? ownAddress(settings);
+      if (start.service === undefined) await archive.run(runId).start.write({ ...start, service: address });
+      const publicDatasets = publicDatasetsIn(request);
+      const [record, service, held] = await Promise.all([
+        archive.run(runId).record.read(),
+        archive.registerService(address),
+        Promise.all(publicDatasets.map((dataset) => archive.dataset(batchId ?? runId, dataset).download.read())),
+      ]);
+      return {
+        runId,
+        service,
+        owner,
+        batchId,
+        publicDatasets,
+        toFetch: publicDatasets.filter((_, index) => !held[index]),
+        uploads: request.datasets.length - publicDatasets.length,
+        deadlineMs: request.deadline === undefined ? settings.REACTOME_FLOW_DEADLINE : toMs(request.deadline),
+        ended: record && { reason: record.trouble?.reason },
+      };
+    },
+
+    async closeRun(runId, reason) {
+      const record = await endRun(dependencies, runId, reason ?? undefined);
+      return record ? (record.trouble?.reason ?? null) : (reason ?? 'cancelled');
+    },
+
+    async outageSince(service, sinceMs) {
+      const outage = await archive.service(service).outage.read();
+      return outage ? Math.max(0, Math.min(outage.until, Date.now()) - Math.max(outage.since, sinceMs)) : 0;
+    },
+
+    defaultService: () => ownService(dependencies),
+  };
+}

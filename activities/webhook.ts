@@ -1,0 +1,79 @@
+import { Context } from '@temporalio/activity';
+import got from 'got';
+import { Webhook } from 'standardwebhooks';
+import { codeOf } from '../domain/errors.js';
+import { REASONS, type Outcome, type Reason } from '../domain/outcomes.js';
+import type { RunRecord } from '../domain/record.js';
+import type { Dependencies } from './context.js';
+import { retryLater } from './failures.js';
+import { growingDelay } from './gsa/backoff.js';
+import { withHeartbeat } from './heartbeat.js';
+
+/** The body of a webhook call. */
+export interface Notice {
+  type: 'run.ended';
+  timestamp: string;
+  data: { runId: string; outcome: Outcome; reason?: Reason; retryable?: boolean; batchId?: string };
+}
+
+export const noticeOf = ({ runId, outcome, trouble, batchId, endedAt }: RunRecord): Notice => ({
+  type: 'run.ended',
+  timestamp: endedAt,
+  data: { runId, outcome, reason: trouble?.reason, retryable: trouble && REASONS[trouble.reason].retryable, batchId },
+});
+
+export interface WebhookActivities {
+  callWebhook(notice: Notice): Promise<void>;
+}
+
+const TIMEOUT_MS = 15_000;
+
+export function createWebhookActivities({ settings }: Dependencies): WebhookActivities {
+  const {
+    REACTOME_FLOW_WEBHOOK_URL: url,
+    REACTOME_FLOW_WEBHOOK_SECRET: secret,
+    REACTOME_FLOW_RETRY_INTERVAL: interval,
+  } = settings;
+
+  async function post(notice: Notice): Promise<string | undefined> {
+    if (url === undefined || secret === undefined) return 'this worker has no REACTOME_FLOW_WEBHOOK_URL';
+    // The id stays the same over all tries, so that a receiver can drop a repeat. The signature keeps dots for itself.
+    const [messageId, now, body] = [
+      `msg_${notice.data.runId.replaceAll('.', '_')}`,
+      new Date(),
+      JSON.stringify(notice),
+    ];
+    const headers = {
+      'content-type': 'application/json',
+      'user-agent': 'reactome-flow',
+      'webhook-id': messageId,
+      'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+      'webhook-signature': new Webhook(secret).sign(messageId, now, body),
+    };
+    try {
+      const options = {
+        retry: { limit: 0 },
+        throwHttpErrors: false,
+        followRedirect: false,
+        timeout: { request: TIMEOUT_MS },
+      };
+      const { statusCode } = await got.post(url, { ...options, body, headers });
+      return statusCode >= 200 && statusCode < 300 ? undefined : `it answered ${statusCode}`;
+    } catch (error) {
+      return codeOf(error) ?? 'no answer';
+    }
+  }
+
+  return {
+    async callWebhook(notice) {
+      const fault = await withHeartbeat(TIMEOUT_MS, () => post(notice));
+      if (fault === undefined) return;
+      const delay = growingDelay(Context.current().info.attempt, interval);
+      throw retryLater(
+        'webhook_unavailable',
+        `The webhook was not reached: ${fault}. This is retried for a day.`,
+        delay,
+      );
+    },
+  };
+}

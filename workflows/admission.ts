@@ -1,0 +1,101 @@
+import {
+  condition,
+  continueAsNew,
+  defineQuery,
+  defineSignal,
+  getExternalWorkflowHandle,
+  setCurrentDetails,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { PlaceRequest } from '../activities/admission.js';
+import {
+  admit,
+  join,
+  leave,
+  nextInLine,
+  placeInLine,
+  sameTicket,
+  usage,
+  type Line,
+  type Ticket,
+  type Usage,
+} from '../domain/admission.js';
+import { admittedSignal } from './places.js';
+import { step } from './steps.js';
+
+const requestSignal = defineSignal<[PlaceRequest]>('request');
+const releaseSignal = defineSignal<[Ticket]>('release');
+const placeQuery = defineQuery<number | null, [string]>('placeInLine');
+const usageQuery = defineQuery<Usage>('usage');
+
+const EVENTS_PER_EXECUTION = 1000;
+const AUDITED_AT_ONCE = 16;
+/** With nobody waiting, an audit is only needed to end the runs that an operator terminated. */
+const UNHURRIED_AUDITS = 3;
+
+interface GateState extends Line {
+  auditMs: number;
+}
+
+const describe = (line: Line): string =>
+  [
+    ...Object.entries(usage(line)).map(
+      ([kind, { inUse, waiting }]) => `**${kind}**: ${inUse} of ${line.limit} places in use, ${waiting} waiting.`,
+    ),
+    ...line.holders.slice(0, AUDITED_AT_ONCE).map(({ workflowId, kind }) => `Holding (${kind}): \`${workflowId}\``),
+  ].join('\n\n');
+
+/** The gate: one long-lived workflow that hands out the places at a service, and takes back those of the dead. */
+export async function admission(
+  gate: GateState = { limit: 1, auditMs: 5000, holders: [], waiting: [] },
+): Promise<void> {
+  const granting = new Set<Promise<void>>();
+  let auditing = true;
+
+  function grant(ticket: Ticket): void {
+    const sent: Promise<void> = getExternalWorkflowHandle(ticket.workflowId)
+      .signal(admittedSignal, ticket)
+      .catch(() => leave(gate, ({ workflowId }) => workflowId === ticket.workflowId))
+      .finally(() => granting.delete(sent));
+    granting.add(sent);
+  }
+
+  setHandler(requestSignal, ({ ticket, limit, auditMs }) => {
+    Object.assign(gate, { limit, auditMs });
+    // A holder that asks again has been reset, or started anew under the same id.
+    if (gate.holders.some((holder) => sameTicket(holder, ticket))) grant(ticket);
+    else join(gate, ticket);
+  });
+  setHandler(releaseSignal, (ticket) => leave(gate, (other) => sameTicket(other, ticket)));
+  setHandler(placeQuery, (workflowId) => placeInLine(gate, workflowId));
+  setHandler(usageQuery, () => usage(gate));
+
+  async function auditForever(): Promise<void> {
+    for (let turn = 0; auditing; turn += 1) {
+      await condition(() => gate.holders.length > 0);
+      await condition(() => false, gate.auditMs * (gate.waiting.length > 0 ? 1 : UNHURRIED_AUDITS), {
+        summary: 'Until the next audit',
+      });
+      const from = (turn * AUDITED_AT_ONCE) % Math.max(gate.holders.length, 1);
+      const audited = [...gate.holders.slice(from), ...gate.holders.slice(0, from)].slice(0, AUDITED_AT_ONCE);
+      if (audited.length === 0) continue;
+      const gone = await step('Check that the holders still run', { retry: { maximumAttempts: 1 } })
+        .auditHolders(audited.map(({ workflowId }) => workflowId))
+        .catch((): string[] => []);
+      leave(gate, (ticket) => audited.includes(ticket) && gone.includes(ticket.workflowId));
+    }
+  }
+  auditForever().catch(() => {});
+
+  const isLong = (): boolean => workflowInfo().historyLength > EVENTS_PER_EXECUTION;
+  let described = '';
+  while (!isLong()) {
+    admit(gate).forEach(grant);
+    setCurrentDetails((described = describe(gate)));
+    await condition(() => isLong() || nextInLine(gate) !== undefined || describe(gate) !== described);
+  }
+  auditing = false;
+  await condition(() => granting.size === 0);
+  await continueAsNew<typeof admission>(gate);
+}

@@ -1,0 +1,109 @@
+import {
+  CancellationScope,
+  CancelledFailure,
+  ChildWorkflowCancellationType,
+  condition,
+  continueAsNew,
+  defineSignal,
+  getExternalWorkflowHandle,
+  ParentClosePolicy,
+  setCurrentDetails,
+  setHandler,
+  startChild,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { rowRunId, type BatchInput } from '../domain/temporal-names.js';
+import { analysis } from './analysis.js';
+import { label } from './legibility.js';
+import { bookkeeping, step } from './steps.js';
+
+const pauseSignal = defineSignal('pause');
+const resumeSignal = defineSignal('resume');
+
+const EVENTS_PER_EXECUTION = 1000;
+
+/** What one execution hands to the next. */
+interface Position {
+  next: number;
+  running: string[];
+  paused: boolean;
+}
+
+/** Runs the rows of a batch as ordinary analyses, a window of them at a time. */
+export async function batch(
+  input: BatchInput,
+  from: Position = { next: 0, running: [], paused: false },
+): Promise<{ rows: number }> {
+  const { store, rows, owner } = input;
+  const { workflowId: batchId } = workflowInfo();
+  const running = new Set<string>();
+  let { next, paused } = from;
+  let cancelled = false;
+
+  const explain = (): void =>
+    setCurrentDetails(
+      `${next - running.size} of ${rows} rows have ended and ${running.size} are running.${paused ? ' Paused: no more rows start.' : ''}`,
+    );
+
+  function setPaused(value: boolean): void {
+    paused = value;
+    label({ stage: paused ? 'paused' : 'running', batch: batchId, owner });
+    explain();
+  }
+
+  /** A row's ending is in its own record, so here any ending is the same. */
+  function follow(runId: string, ended: Promise<unknown>): void {
+    running.add(runId);
+    void ended
+      .catch(() => {})
+      .then(() => {
+        running.delete(runId);
+        explain();
+      });
+  }
+
+  const followFromAfar = (runId: string): void => follow(runId, step(`Wait for ${runId}`).awaitRow(runId));
+
+  async function startRow(row: number): Promise<void> {
+    const runId = rowRunId(batchId, row);
+    try {
+      const child = await startChild(analysis, {
+        workflowId: runId,
+        args: [{ store }],
+        staticSummary: `Row ${row + 1} of ${rows} in ${batchId}`,
+        // Continuing as new closes this execution, and must not take the rows with it.
+        parentClosePolicy: ParentClosePolicy.ABANDON,
+        cancellationType: ChildWorkflowCancellationType.ABANDON,
+      });
+      follow(runId, child.result());
+    } catch {
+      followFromAfar(runId);
+    }
+  }
+
+  setPaused(paused);
+  setHandler(pauseSignal, () => setPaused(true));
+  setHandler(resumeSignal, () => setPaused(false));
+  CancellationScope.current().cancelRequested.catch(() => (cancelled = true));
+
+  return CancellationScope.nonCancellable(async () => {
+    from.running.forEach(followFromAfar);
+    const window = await bookkeeping.batchWindow();
+    while (next < rows) {
+      await condition(() => cancelled || (!paused && running.size < window));
+      if (cancelled) break;
+      if (workflowInfo().historyLength > EVENTS_PER_EXECUTION)
+        await continueAsNew<typeof batch>(input, { next, running: [...running], paused });
+      await startRow(next++);
+      explain();
+    }
+
+    await condition(() => cancelled || running.size === 0);
+    await Promise.allSettled([...running].map((runId) => getExternalWorkflowHandle(runId).cancel()));
+    await condition(() => running.size === 0);
+    await step('Close the batch').closeBatch(batchId, next, rows);
+    label({ stage: 'ended' });
+    if (cancelled) throw new CancelledFailure('The batch was cancelled, and with it the rows that had not ended.');
+    return { rows };
+  });
+}

@@ -1,0 +1,38 @@
+import { CancellationScope, sleep } from '@temporalio/workflow';
+import { ending, failureFor } from './failures.js';
+
+/**
+ * Cancels `work` when its time is up. `excused` is asked then how much of the time since a moment should not
+ * count, and the deadline moves by that much.
+ */
+export async function withDeadline<T>(
+  deadlineMs: number,
+  work: () => Promise<T>,
+  excused: (sinceMs: number) => Promise<number> = () => Promise.resolve(0),
+): Promise<T> {
+  const [working, clock] = [new CancellationScope(), new CancellationScope()];
+  let expired = false;
+
+  async function countDown(): Promise<void> {
+    for (let left = deadlineMs; left > 0;) {
+      const since = Date.now();
+      await sleep(left, { summary: 'Deadline' });
+      const extra = await excused(since);
+      // A floor keeps a long outage from filling the history with ever shorter timers.
+      left = extra > 0 ? Math.max(extra, deadlineMs / 2) : 0;
+    }
+    expired = true;
+    working.cancel();
+  }
+
+  clock.run(countDown).catch(() => {});
+  try {
+    return await working.run(work);
+  } catch (error) {
+    // A step that is cancelled between two tries fails with its last error, not as cancelled.
+    if (CancellationScope.current().consideredCancelled) throw failureFor(ending('cancelled'), true);
+    throw expired ? failureFor(ending('deadline')) : error;
+  } finally {
+    clock.cancel();
+  }
+}
