@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ScheduleAlreadyRunning, type Client } from '@temporalio/client';
+import { z } from 'zod';
+import type { Dependencies } from '../activities/context.js';
+import { InvalidInputError, StoreError } from '../domain/errors.js';
+import { ANALYSIS_QUEUE, ATTRIBUTES, SWEEP_SCHEDULE } from '../domain/temporal-names.js';
+
+const attributes = Object.values(ATTRIBUTES);
+const TYPES = { KEYWORD: { code: 2, word: 'Keyword' }, KEYWORD_LIST: { code: 7, word: 'KeywordList' } } as const;
+
+export const attributeFlags = (): string[] =>
+  attributes.flatMap(({ name, type }) => ['--search-attribute', `${name}=${TYPES[type].word}`]);
+
+/** Asks as any client may: listing the attributes takes an operator's rights, and registration lags. */
+async function isUsable(temporal: Client, name: string): Promise<boolean> {
+  return temporal.workflow.count(`${name} = 'x'`).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function missingAttributes(temporal: Client): Promise<typeof attributes> {
+  const usable = await Promise.all(attributes.map(({ name }) => isUsable(temporal, name)));
+  return attributes.filter((_, index) => !usable[index]);
+}
+
+/** A workflow that sets an unregistered attribute stalls, so a worker does not start without them. */
+export async function registerAttributes(
+  temporal: Client,
+  add: (attributes: Record<string, number>) => Promise<unknown>,
+): Promise<void> {
+  const { namespace } = temporal.options;
+  await temporal.workflowService.describeNamespace({ namespace }).catch(() => {
+    throw new InvalidInputError(
+      `Temporal refused the namespace "${namespace}". Check TEMPORAL_NAMESPACE and the credentials.`,
+    );
+  });
+  let missing = await missingAttributes(temporal);
+  if (missing.length === 0) return;
+  const added = await add(Object.fromEntries(missing.map(({ name, type }) => [name, TYPES[type].code]))).then(
+    () => true,
+    () => false,
+  );
+  // A refusal may only mean that another worker was first.
+  for (let tries = added ? 120 : 6; tries > 0 && missing.length > 0; tries -= 1) {
+    await sleep(500);
+    missing = await missingAttributes(temporal);
+  }
+  if (missing.length === 0) return;
+  const flags = missing.map(({ name, type }) => `--name ${name} --type ${TYPES[type].word}`).join(' ');
+  throw new InvalidInputError(
+    `Search attributes are missing, and this worker may not register them. Have an operator run:\n  temporal operator search-attribute create --namespace ${namespace} ${flags}`,
+  );
+}
+
+const SWEEP = {
+  workflowType: 'sweep',
+  taskQueue: ANALYSIS_QUEUE,
+  staticSummary: 'Remove expired and orphaned data from the store',
+};
+
+/** For a worker that serves one command, and so is not there when a schedule fires. */
+export async function sweepOnce({ temporal }: Dependencies): Promise<void> {
+  const { workflowType, ...options } = SWEEP;
+  await temporal.workflow.start(workflowType, {
+    ...options,
+    workflowId: 'sweep-at-start',
+    workflowIdConflictPolicy: 'USE_EXISTING',
+  });
+}
+
+const scheduleMemo = z.object({ store: z.string() });
+
+/** The schedule also names the deployment's store, so that a worker with another one is turned away. */
+export async function scheduleSweeps({ temporal, archive, settings }: Dependencies): Promise<void> {
+  const store = await archive.id();
+  const spec = { intervals: [{ every: settings.REACTOME_FLOW_SWEEP_INTERVAL }] };
+  try {
+    await temporal.schedule.create({
+      scheduleId: SWEEP_SCHEDULE,
+      spec,
+      action: { type: 'startWorkflow', workflowId: 'sweep', ...SWEEP },
+      policies: { overlap: 'SKIP', catchupWindow: '1m' },
+      memo: { store },
+    });
+  } catch (error) {
+    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+    const schedule = temporal.schedule.getHandle(SWEEP_SCHEDULE);
+    const known = await schedule.describe();
+    const theirs = scheduleMemo.safeParse(known.memo).data?.store;
+    // An embedded server has one home, and so one store.
+    if (theirs !== store && settings.TEMPORAL_ADDRESS !== undefined) {
+      throw new StoreError(
+        'mismatch',
+        `This worker's store (${store}, at ${archive.store.location}) is a different store from the one this deployment uses (${theirs}). Set REACTOME_FLOW_STORE as on the other workers. To change stores on purpose, first run: temporal schedule delete --schedule-id ${SWEEP_SCHEDULE}`,
+      );
+    }
+    if (known.spec.intervals?.[0]?.every !== settings.REACTOME_FLOW_SWEEP_INTERVAL)
+      await schedule.update((earlier) => ({ ...earlier, spec }));
+  }
+}

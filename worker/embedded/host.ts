@@ -1,0 +1,112 @@
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DEFAULT_GSA_URL, type Environment, type Settings } from '../../domain/settings.js';
+import { homeOf, hostNoticePath, readHostNotice, type HostNotice } from '../../store/home.js';
+import type { RunningWorker } from '../worker.js';
+import { temporalExecutable } from './executable.js';
+import { freePort } from './ports.js';
+import { reapServer, startServer, type TemporalServer } from './server.js';
+
+export interface HostOptions {
+  settings: Settings;
+  environment: Environment;
+  /** `server` runs no activities; `command` adds a worker; `dev` adds the UI and a worker that stays. */
+  role: 'server' | 'command' | 'dev';
+  say: (news: string) => void;
+}
+
+export interface Host {
+  notice: HostNotice;
+  /** Rejects if the worker fails. */
+  failed: Promise<void>;
+  stop(): Promise<void>;
+}
+
+const DEV_PORTS = { server: 7233, ui: 8233 };
+
+/** Loads the worker's code, native part included, and says how to start it. */
+async function workerFor({
+  role,
+  settings,
+  environment,
+}: HostOptions): Promise<(address: string) => Promise<RunningWorker | undefined>> {
+  if (role === 'server') return () => Promise.resolve(undefined);
+  const [{ startWorker }, { startLastingWorker }, { sweepOnce }] = await Promise.all([
+    import('../worker.js'),
+    import('../standalone.js'),
+    import('../deployment.js'),
+  ]);
+  if (role === 'command') return (address) => startWorker(address, settings, environment, sweepOnce);
+  return async (address) => {
+    const worker = await startLastingWorker(address, settings, environment);
+    await sweepOnce(worker.dependencies);
+    return worker;
+  };
+}
+
+/** Runs a home's server and worker. The caller holds the home's lock. */
+export async function startHost(options: HostOptions): Promise<Host> {
+  const { settings, environment, role, say } = options;
+  const home = homeOf(settings);
+  const noticePath = hostNoticePath(home);
+  const left = readHostNotice(home);
+  if (left) await reapServer(home, left.serverPid);
+
+  // Before the SDK's download can install a runtime of its own.
+  if (role !== 'server') (await import('../runtime.js')).installRuntime(settings, role === 'dev');
+  const executable = await temporalExecutable(environment, say);
+  const port = await freePort(role === 'dev' ? DEV_PORTS.server : 0);
+  const uiPort = role === 'dev' ? await freePort(DEV_PORTS.ui) : undefined;
+  const dev =
+    uiPort === undefined
+      ? undefined
+      : { uiUrl: `http://127.0.0.1:${uiPort}`, gsaUrl: settings.REACTOME_GSA_URL ?? DEFAULT_GSA_URL };
+  const notice: HostNotice = { pid: process.pid, serverPid: 0, address: `127.0.0.1:${port}`, ready: false, dev };
+
+  async function publish(change: Partial<HostNotice>): Promise<void> {
+    await writeFile(`${noticePath}.new`, JSON.stringify(Object.assign(notice, change)), { mode: 0o600 });
+    await rename(`${noticePath}.new`, noticePath);
+  }
+  const launch = (): Promise<TemporalServer> =>
+    startServer({ executable, home, port, uiPort, onSpawn: (serverPid) => publish({ serverPid, ready: false }) });
+
+  const [first, startWorker] = await Promise.all([launch(), workerFor(options)]);
+  let server = first;
+  let stopping = false;
+
+  /** The same port again, so that the worker and the clients find it by themselves. */
+  async function restartWhenKilled(): Promise<void> {
+    for (await server.exited; !stopping; await server.exited) {
+      say('The embedded Temporal server stopped; starting it again.');
+      await reapServer(home, notice.serverPid);
+      await launch().then(
+        (restarted) => ((server = restarted), publish({ ready: true })),
+        () => sleep(1000),
+      );
+      if (stopping) await server.stop();
+    }
+  }
+  const supervising = restartWhenKilled();
+
+  async function stopServer(): Promise<void> {
+    stopping = true;
+    await server.stop();
+    await supervising;
+    await rm(noticePath, { force: true });
+  }
+
+  const worker = await startWorker(notice.address).catch(async (error: unknown) => {
+    await stopServer();
+    throw error;
+  });
+  await publish({ ready: true });
+
+  return {
+    notice,
+    failed: worker?.stopped ?? new Promise(() => {}),
+    async stop() {
+      await worker?.stop();
+      await stopServer();
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { Connection } from '@temporalio/client';
+import type { Dependencies } from '../activities/context.js';
+import type { Environment, Settings } from '../domain/settings.js';
+import { temporalAccess } from '../store/temporal-access.js';
+import { registerAttributes, scheduleSweeps } from './deployment.js';
+import { monitor } from './monitoring.js';
+import { startWorker, type RunningWorker } from './worker.js';
+
+/** A worker that stays: it prepares the namespace, schedules the sweep, and can be monitored. */
+export async function startLastingWorker(
+  address: string,
+  settings: Settings,
+  environment: Environment,
+): Promise<RunningWorker> {
+  async function prepare(dependencies: Dependencies): Promise<void> {
+    const { temporal } = dependencies;
+    await registerAttributes(temporal, async (searchAttributes) => {
+      const operator = Connection.lazy({ address, ...temporalAccess(settings) });
+      const { namespace } = temporal.options;
+      await operator.operatorService
+        .addSearchAttributes({ namespace, searchAttributes })
+        .finally(() => operator.close());
+    });
+    await scheduleSweeps(dependencies);
+  }
+
+  const worker = await startWorker(address, settings, environment, prepare);
+  worker.mcp.warmUp();
+  try {
+    const stopMonitoring = await monitor(worker);
+    return { ...worker, stop: () => worker.stop().finally(stopMonitoring) };
+  } catch (error) {
+    await worker.stop();
+    throw error;
+  }
+}

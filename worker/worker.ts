@@ -1,0 +1,118 @@
+import { fileURLToPath } from 'node:url';
+import { Client } from '@temporalio/client';
+import { NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import type { Dependencies } from '../activities/context.js';
+import { createActivities } from '../activities/index.js';
+import { keepFailuresPrivate } from '../activities/interceptor.js';
+import { McpHost } from '../activities/mcp/host.js';
+import { UnreachableError } from '../domain/errors.js';
+import type { Environment, Settings } from '../domain/settings.js';
+import { ANALYSIS_QUEUE, TOOL_QUEUE } from '../domain/temporal-names.js';
+import { openArchive } from '../store/open.js';
+import { namespaceOf, temporalAccess } from '../store/temporal-access.js';
+
+export interface RunningWorker {
+  dependencies: Dependencies;
+  mcp: McpHost;
+  isPolling(): boolean;
+  /** Settles when the worker has stopped, whether it was asked to or failed. */
+  stopped: Promise<void>;
+  /** Finishes submissions and tool calls, and hands everything else back to Temporal. */
+  stop(): Promise<void>;
+}
+
+const BUNDLE = fileURLToPath(new URL('../workflow-bundle.js', import.meta.url));
+
+async function connectTo(address: string, settings: Settings): Promise<NativeConnection> {
+  const access = temporalAccess(settings);
+  try {
+    return await NativeConnection.connect({ address, ...access });
+  } catch {
+    throw new UnreachableError(
+      'temporal',
+      `Temporal cannot be reached at ${address}. Check TEMPORAL_ADDRESS and the TLS settings.`,
+    );
+  }
+}
+
+/** Starts polling both task queues. `prepare` runs first, and may refuse. */
+export async function startWorker(
+  address: string,
+  settings: Settings,
+  environment: Environment,
+  prepare?: (dependencies: Dependencies) => Promise<void>,
+): Promise<RunningWorker> {
+  const { logger, metricMeter } = Runtime.instance();
+  const [archive, namespace] = [await openArchive(settings), namespaceOf(settings)];
+  const connection = await connectTo(address, settings);
+  const dependencies = { archive, settings, temporal: new Client({ connection, namespace }) };
+  try {
+    await prepare?.(dependencies);
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+
+  const restarts = metricMeter.createCounter('flow_mcp_restarts');
+  restarts.add(0);
+  const mcp = new McpHost({
+    command: settings.REACTOME_MCP_COMMAND,
+    url: settings.REACTOME_MCP_URL,
+    env: environment,
+    onRestart: () => restarts.add(1),
+    log: (message, fields) => void logger.warn(message, fields),
+  });
+
+  const shared = {
+    connection,
+    namespace,
+    workflowBundle: { codePath: BUNDLE },
+    activities: createActivities(dependencies, mcp),
+    interceptors: { activity: [keepFailuresPrivate(archive)] },
+    // Activities pace their own heartbeats, which carry progress out and cancellation in.
+    maxHeartbeatThrottleInterval: Math.min(settings.REACTOME_FLOW_POLL_INTERVAL, 500),
+    // How long a dead worker's workflows wait before another takes them.
+    stickyQueueScheduleToStartTimeout: '3s',
+    shutdownForceTime: settings.REACTOME_FLOW_SHUTDOWN_GRACE + 1000,
+  } satisfies Partial<WorkerOptions>;
+
+  const workers = await Promise.all([
+    Worker.create({
+      ...shared,
+      taskQueue: ANALYSIS_QUEUE,
+      // Every admitted run sits in a poll, which costs a slot and little else.
+      maxConcurrentActivityTaskExecutions: 2 * settings.REACTOME_FLOW_MAX_ANALYSES + 500,
+      maxCachedWorkflows: 1200,
+      // A poll resumes anywhere, so it is cancelled at once. A submission ignores that and gets until the force time.
+      shutdownGraceTime: 1,
+    }),
+    Worker.create({
+      ...shared,
+      taskQueue: TOOL_QUEUE,
+      maxConcurrentActivityTaskExecutions: 500,
+      maxCachedWorkflows: 500,
+      shutdownGraceTime: settings.REACTOME_FLOW_SHUTDOWN_GRACE,
+    }),
+  ]);
+
+  const shutDown = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());
+  const runs = workers.map((worker) => worker.run().finally(shutDown));
+  const stopped = Promise.allSettled(runs).then(async () => {
+    await mcp.close();
+    // After a forced stop the SDK still holds the connection, and the process is about to end anyway.
+    await connection.close().catch(() => {});
+    await Promise.all(runs);
+  });
+  stopped.catch(() => {});
+
+  return {
+    dependencies,
+    mcp,
+    isPolling: () => workers.every((worker) => worker.getState() === 'RUNNING'),
+    stopped,
+    async stop() {
+      shutDown();
+      await stopped.catch(() => void logger.warn('The worker was stopped before all its activities had ended'));
+    },
+  };
+}
