@@ -1,0 +1,40 @@
+import { counted } from '../../../domain/phrases.js';
+import { followOrDetach } from '../follow.js';
+import type { Handler } from '../invocation.js';
+import { say } from '../output.js';
+import { withSession } from '../session.js';
+
+export const batch: Handler = (invocation) =>
+  withSession(invocation, 'worker', async (session) => {
+    const {
+      args: [file = '', accession],
+      flags,
+      fields,
+      signal,
+    } = invocation;
+    const { flow } = session;
+    const rows = await flow.readBatchFile(file, { ...fields, ...(accession !== undefined && { accession }) });
+    await session.expectWorker();
+    const options = { signal, onNews: say };
+    if (!flags.dryRun) return followOrDetach(await flow.startBatch(rows, options), session, invocation);
+    await flow.checkBatch(rows, options);
+    return {
+      json: { dryRun: true, rows },
+      text: `Checked ${counted(rows.length, 'row')} and found nothing wrong. Nothing was started.`,
+    };
+  });
+
+export const pause: Handler = (invocation) =>
+  withSession(invocation, 'server', async ({ flow }) => {
+    const [batchId = ''] = invocation.args;
+    await flow.batch(batchId).pause();
+    return { json: { batchId, paused: true }, text: `${batchId} starts no more rows. Those that have started go on.` };
+  });
+
+export const resume: Handler = (invocation) =>
+  withSession(invocation, 'server', async (session) => {
+    const [batchId = ''] = invocation.args;
+    await session.flow.batch(batchId).resume();
+    session.warnIfUnattended(batchId);
+    return { json: { batchId, paused: false }, text: `${batchId} goes on.` };
+  });

@@ -1,0 +1,13 @@
+import { parseInput } from '../../../domain/errors.js';
+import { parseSettings } from '../../../domain/settings.js';
+import { inspectFile } from '../../files/index.js';
+import { matrixFiles, readLimits } from '../../uploads.js';
+import { describeInspection } from '../inspect.js';
+import type { Handler } from '../invocation.js';
+import { EXIT } from '../output.js';
+
+export const inspect: Handler = async ({ args: [file], fields, env }) => {
+  const { matrix, ...options } = parseInput(matrixFiles, { ...fields, matrix: file });
+  const json = await inspectFile(matrix, options, readLimits(parseSettings(env)));
+  return { json, text: describeInspection(json), exit: json.outcome === 'read' ? EXIT.success : EXIT.badInput };
+};

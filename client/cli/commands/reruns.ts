@@ -1,0 +1,89 @@
+import { PATHWAY_CHANGES, type DatasetDiff, type PathwayChange } from '../../../domain/diff.js';
+import { InvalidInputError, parseInput } from '../../../domain/errors.js';
+import { formatProbability } from '../../../domain/phrases.js';
+import { runOptions } from '../../../domain/request.js';
+import { clip } from '../../../domain/text.js';
+import { isBatchId } from '../../batch/batch.js';
+import type { RerunSelection } from '../../index.js';
+import { rerunOptions } from '../../rerun.js';
+import { followOrDetach } from '../follow.js';
+import type { Handler, Invocation } from '../invocation.js';
+import { aligned, EXIT, lines, paragraphs, say, type Output } from '../output.js';
+import { withSession, type Session } from '../session.js';
+
+async function rerunMany(selection: RerunSelection, session: Session, invocation: Invocation): Promise<Output> {
+  const { batch, skipped } = await session.flow.rerunMany(selection, parseInput(runOptions, invocation.fields));
+  for (const { runId, message } of skipped) say(`${runId} is not rerun. ${message}`);
+  const output = batch
+    ? await followOrDetach(batch, session, invocation)
+    : { json: { batchId: null, rows: [] }, text: 'Nothing to rerun.' };
+  return {
+    ...output,
+    json: Object.assign({}, output.json, { skipped }),
+    ...(skipped.length > 0 && { exit: EXIT.unsuccessful }),
+  };
+}
+
+export const rerun: Handler = (invocation) =>
+  withSession(invocation, invocation.flags.detach ? 'server' : 'worker', async (session) => {
+    const {
+      args: [id],
+      flags: { failed, olderThan },
+      fields,
+    } = invocation;
+    if ((id === undefined) === (olderThan === undefined))
+      throw new InvalidInputError('Give a run, a batch, or --older-than RELEASE.');
+    if (failed && !isBatchId(id ?? '')) throw new InvalidInputError('--failed is for a batch.');
+    await session.expectWorker();
+    if (id === undefined) return rerunMany({ olderThanRelease: olderThan ?? 0 }, session, invocation);
+    if (isBatchId(id)) return rerunMany({ batch: id, failedOnly: failed }, session, invocation);
+    return followOrDetach(await session.flow.rerun(id, parseInput(rerunOptions, fields)), session, invocation);
+  });
+
+const TITLES = {
+  becameSignificant: 'Became significant',
+  ceasedToBeSignificant: 'Ceased to be significant',
+  changedDirection: 'Changed direction',
+  appeared: 'Appeared',
+  vanished: 'Vanished',
+};
+const SHOWN = 15;
+
+const standing = (side: PathwayChange['before']): string =>
+  side
+    ? [side.direction, side.fdr !== null && `FDR ${formatProbability(side.fdr)}`].filter(Boolean).join(', ') || 'listed'
+    : '-';
+
+function datasetText(dataset: DatasetDiff): string {
+  const sections = PATHWAY_CHANGES.map((kind) => {
+    const pathways = dataset[kind];
+    const rows = pathways
+      .slice(0, SHOWN)
+      .map(({ id, name, before, after }) => [id, standing(before), standing(after), name]);
+    return lines(
+      `${TITLES[kind]}: ${pathways.length}`,
+      rows.length > 0 && aligned([['Pathway', 'Before', 'After', 'Name'], ...rows], '  '),
+      pathways.length > SHOWN && `  and ${pathways.length - SHOWN} more; --json has them all`,
+    );
+  });
+  return lines(dataset.name, ...sections);
+}
+
+export const diff: Handler = (invocation) =>
+  withSession(invocation, 'nothing', async ({ flow }) => {
+    const [before = '', after = ''] = invocation.args;
+    const json = await flow.diff(before, after);
+    const changes = json.changes.map(({ what, before, after }) => [
+      what,
+      clip(before ?? '-', 48),
+      clip(after ?? '-', 48),
+    ]);
+    const text = paragraphs(
+      lines(...json.warnings.map((warning) => `Warning: ${warning}`)),
+      changes.length > 0
+        ? aligned([['Changed', before, after], ...changes])
+        : 'Inputs, parameters and release are the same.',
+      ...json.datasets.map(datasetText),
+    );
+    return { json, text };
+  });

@@ -1,0 +1,117 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { codeOf, InvalidInputError, parseInput } from '../../../domain/errors.js';
+import { isBatchId } from '../../batch/batch.js';
+import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
+import { listFilter } from '../../list.js';
+import { withPathsBeside } from '../../request-text.js';
+import { parseRunRequest } from '../../requests.js';
+import { follow, followOrDetach } from '../follow.js';
+import type { Handler } from '../invocation.js';
+import { aligned, lines } from '../output.js';
+import { batchReading, runReading } from '../progress.js';
+import { batchOutput, runOutput } from '../results.js';
+import { withSession } from '../session.js';
+
+const handleOf = (flow: ReactomeFlow, id: string): Run | Batch => (isBatchId(id) ? flow.batch(id) : flow.run(id));
+
+async function requestIn(file: string): Promise<Record<string, unknown>> {
+  let json: unknown;
+  try {
+    json = JSON.parse((await readFile(file, 'utf8')).trim());
+  } catch (error) {
+    throw new InvalidInputError(
+      `--request: ${error instanceof SyntaxError ? error.message : `the file cannot be read (${codeOf(error)})`}.`,
+    );
+  }
+  return withPathsBeside(file, parseInput(z.record(z.string(), z.unknown()), json));
+}
+
+export const run: Handler = async (invocation) => {
+  const {
+    args: [accession],
+    flags,
+    fields,
+  } = invocation;
+  const inFile = flags.request === undefined ? {} : await requestIn(flags.request);
+  const request = parseRunRequest({ ...inFile, ...fields, ...(accession !== undefined && { accession }) });
+  return withSession(invocation, flags.detach ? 'server' : 'worker', async (session) => {
+    await session.expectWorker();
+    return followOrDetach(await session.flow.start(request), session, invocation);
+  });
+};
+
+const stalledAdvice = (id: string): string =>
+  `Nothing is running in this home. \`reactome-flow wait ${id}\` carries on.`;
+
+const stateOf = (status: RunStatus): string =>
+  status.reason ? `${status.outcome} (${status.reason})` : runReading(status).words;
+
+export const status: Handler = (invocation) =>
+  withSession(invocation, 'nothing', async ({ flow }) => {
+    const [id = ''] = invocation.args;
+    const json = await handleOf(flow, id).status();
+    const [words, stalled] =
+      'total' in json ? [batchReading(json).words, json.stage === 'stalled'] : [stateOf(json), json.stalled];
+    return {
+      json,
+      text: lines(`${id}: ${words}`, stalled && stalledAdvice(id), json.uiUrl && `In the Temporal UI: ${json.uiUrl}`),
+    };
+  });
+
+export const wait: Handler = (invocation) =>
+  withSession(invocation, 'worker', async (session) => {
+    const work = handleOf(session.flow, invocation.args[0] ?? '');
+    if ((await work.status()).stage !== 'ended') await session.expectWorker();
+    return follow(work, invocation);
+  });
+
+export const result: Handler = (invocation) =>
+  withSession(invocation, 'nothing', async ({ flow }) => {
+    const {
+      args: [id = ''],
+      flags,
+    } = invocation;
+    if (!isBatchId(id)) return runOutput(await flow.run(id).result(), flags);
+    if (flags.for === 'model')
+      throw new InvalidInputError("A batch has no model's view. Ask for that of one of its rows.");
+    return batchOutput(await flow.batch(id).result(), flags);
+  });
+
+export const cancel: Handler = (invocation) =>
+  withSession(invocation, 'worker', async (session) => {
+    const work = handleOf(session.flow, invocation.args[0] ?? '');
+    const live = (await work.status()).stage !== 'ended';
+    await work.cancel();
+    if (live) await session.expectWorker();
+    await work.wait({ signal: invocation.signal });
+    const json = await work.status();
+    return {
+      json,
+      text: `${work.id}${live ? '' : ' had already ended'}: ${'total' in json ? batchReading(json).words : json.outcome}`,
+    };
+  });
+
+export const erase: Handler = (invocation) =>
+  withSession(invocation, 'worker', async ({ flow }) => {
+    const [id = ''] = invocation.args;
+    await handleOf(flow, id).delete();
+    return { json: { [isBatchId(id) ? 'batchId' : 'runId']: id, deleted: true }, text: `Deleted ${id}.` };
+  });
+
+export const list: Handler = (invocation) =>
+  withSession(invocation, 'nothing', async ({ flow }) => {
+    const { owner, ...filter } = parseInput(listFilter.extend({ owner: z.string().optional() }), invocation.fields);
+    const json = await (owner === undefined ? flow : flow.as(owner)).list(filter);
+    const rows = json.map((one) => [
+      one.runId,
+      one.createdAt.slice(0, 19),
+      stateOf(one) + (one.stalled ? ', stalled' : ''),
+      one.method,
+      one.sandbox ? 'SANDBOX' : one.release,
+    ]);
+    return {
+      json,
+      text: json.length === 0 ? 'No runs.' : aligned([['Run', 'Started (UTC)', 'State', 'Method', 'Release'], ...rows]),
+    };
+  });

@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InvalidInputError } from '../../../domain/errors.js';
+import { parseSettings, type Environment } from '../../../domain/settings.js';
+import { homeOf, liveHost } from '../../../store/home.js';
+import type { Host } from '../../../worker/embedded/host.js';
+import type { Handler, Invocation } from '../invocation.js';
+import { aligned, print, say } from '../output.js';
+
+const DEV_SANDBOX_PORT = 8461;
+
+const stopAsked = (signal: AbortSignal): Promise<unknown> =>
+  signal.aborted ? Promise.resolve() : once(signal, 'abort');
+
+/** The one thing that a long-running command prints on stdout, once it is ready. */
+const announce = (facts: Record<string, string | undefined>, { flags }: Invocation): void =>
+  print(
+    { json: facts, text: aligned(Object.entries(facts).filter(([, value]) => value !== undefined)) },
+    flags.json ?? false,
+  );
+
+const listeningEnv = ({ env, flags }: Invocation): Environment => ({
+  ...env,
+  REACTOME_FLOW_GATEWAY_PORT: flags.port ?? env.REACTOME_FLOW_GATEWAY_PORT,
+  REACTOME_FLOW_HOST: flags.host ?? env.REACTOME_FLOW_HOST,
+});
+
+async function hostWhenFree(environment: Environment, signal: AbortSignal): Promise<Host> {
+  const settings = parseSettings(environment);
+  const { tryHost } = await import('../../../worker/embedded/share.js');
+  for (let tries = 0; ; tries += 1) {
+    const host = await tryHost({ settings, environment, role: 'dev', say });
+    if (host) return host;
+    if (liveHost(homeOf(settings))?.dev)
+      throw new InvalidInputError(`\`dev\` is already running in ${homeOf(settings)}.`);
+    if (tries === 10) say('Another command is running this home. Taking over when it ends.');
+    await sleep(100);
+    signal.throwIfAborted();
+  }
+}
+
+export const dev: Handler = async (invocation) => {
+  const { flags, signal } = invocation;
+  if (parseSettings(listeningEnv(invocation)).TEMPORAL_ADDRESS !== undefined) {
+    throw new InvalidInputError(
+      '`dev` runs a Temporal of its own. Unset TEMPORAL_ADDRESS, or use `worker` and `gateway`.',
+    );
+  }
+  const [{ startStandIns }, { freePort }] = await Promise.all([
+    import('../stand-ins.js'),
+    import('../../../worker/embedded/ports.js'),
+  ]);
+  // The same port each time if it is free, since runs are pinned to the address.
+  const standIns = flags.sandbox
+    ? await startStandIns(listeningEnv(invocation), { port: await freePort(DEV_SANDBOX_PORT) })
+    : undefined;
+  const host = await hostWhenFree(standIns?.env ?? listeningEnv(invocation), signal);
+  try {
+    const { address, dev } = host.notice;
+    announce({ temporal: address, ui: dev?.uiUrl, gsa: dev?.gsaUrl }, invocation);
+    await Promise.race([stopAsked(signal), host.failed]);
+  } finally {
+    await host.stop();
+    await standIns?.close();
+  }
+  return undefined;
+};
+
+export const worker: Handler = async (invocation) => {
+  const { env, signal } = invocation;
+  const settings = parseSettings(env);
+  const address = settings.TEMPORAL_ADDRESS ?? liveHost(homeOf(settings))?.address;
+  if (address === undefined)
+    throw new InvalidInputError('`worker` needs TEMPORAL_ADDRESS. For an embedded Temporal with a worker, use `dev`.');
+  (await import('../../../worker/runtime.js')).installRuntime(settings, true);
+  const running = await (await import('../../../worker/standalone.js')).startLastingWorker(address, settings, env);
+  announce({ worker: 'ready', temporal: address, store: running.dependencies.archive.store.location }, invocation);
+  await Promise.race([stopAsked(signal), running.stopped]).finally(() => running.stop());
+  return undefined;
+};
+
+export const gateway: Handler = () => Promise.reject(new InvalidInputError('The gateway is not built.'));
+
+export const sandbox: Handler = async (invocation) => {
+  const { startGsaSandbox } = await import('../../../sandbox/gsa/server.js');
+  const { url, close } = await startGsaSandbox({ port: Number(invocation.flags.port ?? 0) });
+  print({ json: { url }, text: url }, invocation.flags.json ?? false);
+  await stopAsked(invocation.signal);
+  await close();
+  return undefined;
+};

@@ -1,0 +1,54 @@
+import { UnreachableError } from '../../../domain/errors.js';
+import type { Check } from '../../../domain/probe.js';
+import { invalid, parseToolCall } from '../../../domain/tools.js';
+import type { ToolResult } from '../../index.js';
+import { unreachedTool, withLinks } from '../../live-tools.js';
+import type { Handler } from '../invocation.js';
+import { aligned, EXIT, lines, paragraphs, say } from '../output.js';
+import { withSession, type Session } from '../session.js';
+
+const exitFor = (code: string | undefined): number =>
+  code === 'temporal_down' || code === 'no_worker' ? EXIT.unreachable : EXIT.unsuccessful;
+
+async function call(session: Session, name: string, json: string): Promise<ToolResult> {
+  try {
+    const args: unknown = JSON.parse(json);
+    if ('call' in parseToolCall(name, args)) await session.expectWorker();
+    return await session.flow.callTool(name, args);
+  } catch (error) {
+    if (error instanceof SyntaxError) return withLinks(invalid(`The arguments are not JSON: ${error.message}`));
+    if (!(error instanceof UnreachableError)) throw error;
+    say(error.message);
+    return unreachedTool(error);
+  }
+}
+
+export const tool: Handler = (invocation) =>
+  withSession(invocation, 'worker', async (session) => {
+    const [name = '', args = '{}'] = invocation.args;
+    const json = await call(session, name, args);
+    const exit =
+      json.outcome === 'ok' ? EXIT.success : json.outcome === 'invalid' ? EXIT.badInput : exitFor(json.cause);
+    return { json, text: paragraphs(json.model, ...json.user.links.map(({ name, url }) => `${name}: ${url}`)), exit };
+  });
+
+const checkCells = ({ name, ok, code, message, ms, bytes }: Check): string[] => [
+  ok ? 'ok' : code === 'not_checked' ? '-' : 'FAILED',
+  name,
+  [ms !== undefined && `${ms} ms`, bytes !== undefined && `${bytes} bytes`].filter(Boolean).join(', '),
+  ok || code === 'not_checked' ? message : `${code}: ${message}`,
+];
+
+export const probe: Handler = (invocation) =>
+  withSession(invocation, 'worker', async ({ flow }) => {
+    const json = await flow.probe();
+    const { ok, server, toolsExposed, toolsWrapped, checks } = json;
+    const remedies = new Set(checks.flatMap(({ code, remedy }) => (remedy ? [`${code}: ${remedy}`] : [])));
+    const text = paragraphs(
+      server &&
+        `${server.name} ${server.version} exposes ${toolsExposed ?? 'an unknown number of'} tools; ${toolsWrapped} are wrapped.`,
+      aligned(checks.map(checkCells)),
+      lines(...remedies),
+    );
+    return { json, text, exit: ok ? EXIT.success : exitFor(checks.find((check) => !check.ok)?.code) };
+  });

@@ -1,0 +1,78 @@
+import { Option, type Command } from 'commander';
+import { z } from 'zod';
+import { SOURCES } from '../../domain/accession.js';
+import { readingChoices } from '../../domain/matrix/reading.js';
+import { dataType } from '../../domain/samples.js';
+import { fieldFromText } from '../request-text.js';
+
+/** A flag that gives a field of a request: the field, the flag as it is typed, and its help. */
+type Flag = [field: string, usage: string, help: string];
+
+const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+const typeFlag: Flag = ['type', '--type <type>', dataType.options.join(', ')];
+const samplesFlag: Flag = ['samples', '--samples <file>', 'the sample sheet or CLS file'];
+
+const readingFlags = Object.entries(readingChoices.shape).map(([field, schema]): Flag => {
+  const inner = schema.unwrap();
+  return [
+    field,
+    `--${kebab(field)} <${inner instanceof z.ZodEnum ? inner.options.join('|') : 'value'}>`,
+    inner.description ?? '',
+  ];
+});
+
+const FLAGS = {
+  source: [
+    ['source', '--source <source>', SOURCES.join(', ')],
+    ['k', '--k <clusters>', 'the number of clusters, for the single-cell Atlas'],
+  ],
+  files: [
+    ['matrix', '--matrix <file>', 'your own matrix: text, gzip or xlsx'],
+    samplesFlag,
+    ['groups', '--groups <list>', 'instead of a sheet: a,a,a,b,b,b in column order, or S1=a,S2=b,...'],
+    typeFlag,
+  ],
+  inspecting: [samplesFlag, typeFlag],
+  design: [
+    ['factor', '--factor <name>', 'the sample property that holds the groups'],
+    ['reference', '--reference <level>', 'the group to compare against'],
+    ['test', '--test <level>', 'the group of interest: "Up" means higher here'],
+    ['covariates', '--covariate <name>', 'adjust for this property (repeatable)'],
+    ['pairBy', '--pair-by <name>', 'the property that pairs the samples'],
+    ['name', '--name <name>', "the dataset's name in the results"],
+  ],
+  options: [
+    ['method', '--method <name>', 'Camera (the default), PADOG, ssGSEA, or another of `methods`'],
+    ['parameters', '--param <name=value>', "a method's parameter (repeatable)"],
+    ['deadline', '--deadline <time>', 'give up after this long (6h)'],
+    ['keep', '--keep <time>', 'keep the results for this long (30d)'],
+    ['keepInput', '--keep-input', 'keep our copy of your matrix for as long as the results'],
+  ],
+  reading: readingFlags,
+} satisfies Record<string, Flag[]>;
+
+const HEADINGS: Record<keyof typeof FLAGS, string> = {
+  source: 'Public data:',
+  files: 'Your own data:',
+  inspecting: 'Options:',
+  design: 'Design:',
+  options: 'Analysis:',
+  reading: 'If a file leaves a choice open:',
+};
+
+/** Adds flags to a command, and returns how to get the request's fields from them once it is parsed. */
+export function requestFlags(command: Command, ...groups: (keyof typeof FLAGS)[]): () => Record<string, unknown> {
+  const given = new Map<string, string[]>();
+  for (const group of groups) {
+    for (const [field, usage, help] of FLAGS[group]) {
+      const option = new Option(usage, help).helpGroup(HEADINGS[group]);
+      command
+        .addOption(option)
+        .on(`option:${option.name()}`, (text = 'true') =>
+          given.set(field, [...(given.get(field) ?? []), String(text)]),
+        );
+    }
+  }
+  return () => Object.fromEntries([...given].map(([field, texts]) => [field, fieldFromText(field, texts)]));
+}

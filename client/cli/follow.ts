@@ -1,0 +1,30 @@
+import type { Batch, Run } from '../index.js';
+import type { Invocation } from './invocation.js';
+import { say, type Output } from './output.js';
+import { batchReading, runReading, showProgress } from './progress.js';
+import { batchOutput, runOutput } from './results.js';
+import type { Session } from './session.js';
+
+const isBatch = (work: Run | Batch): work is Batch => 'pause' in work;
+const idField = (work: Run | Batch): object => (isBatch(work) ? { batchId: work.id } : { runId: work.id });
+
+/** Shows the progress of a run or a batch, and then its result. */
+export async function follow(work: Run | Batch, { flags, signal, onFailure }: Invocation): Promise<Output> {
+  Object.assign(onFailure, idField(work));
+  if (isBatch(work)) {
+    const [result] = await Promise.all([work.wait({ signal }), showProgress(work.progress({ signal }), batchReading)]);
+    return batchOutput(result, flags);
+  }
+  const [result] = await Promise.all([work.wait({ signal }), showProgress(work.progress({ signal }), runReading)]);
+  return runOutput(result, flags);
+}
+
+/** For work that this command has just started. */
+export async function followOrDetach(work: Run | Batch, session: Session, invocation: Invocation): Promise<Output> {
+  if (invocation.flags.detach) {
+    session.warnIfUnattended(work.id);
+    return { json: idField(work), text: work.id };
+  }
+  say(`Started ${work.id}. If this command stops, \`reactome-flow wait ${work.id}\` carries on.`);
+  return follow(work, invocation);
+}

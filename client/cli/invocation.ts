@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import type { Environment } from '../../domain/settings.js';
+import type { Output } from './output.js';
+
+/** The flags that are about the command, not about the request. */
+export const commandFlags = z
+  .object({
+    json: z.boolean(),
+    out: z.string(),
+    detach: z.boolean(),
+    dryRun: z.boolean(),
+    request: z.string(),
+    for: z.enum(['model', 'user']),
+    top: z.string().regex(/^\d+$/, 'must be a whole number').transform(Number),
+    species: z.string(),
+    failed: z.boolean(),
+    olderThan: z.string().regex(/^\d+$/, 'must be the number of a release').transform(Number),
+    sandbox: z.boolean(),
+    port: z.string().regex(/^\d{1,5}$/, 'must be a port number'),
+    host: z.string(),
+  })
+  .partial();
+
+export interface Invocation {
+  args: string[];
+  flags: z.infer<typeof commandFlags>;
+  /** The fields of a request or a filter that flags gave. */
+  fields: Record<string, unknown>;
+  env: Environment;
+  /** Aborted by Ctrl-C and SIGTERM. */
+  signal: AbortSignal;
+  /** Fields for the JSON of a failure, such as the id of a run that has started. */
+  onFailure: Record<string, unknown>;
+}
+
+/** A command that runs until it is stopped prints as it goes, and returns nothing. */
+export type Handler = (invocation: Invocation) => Promise<Output | undefined>;

@@ -1,0 +1,67 @@
+import type { SingleBar } from 'cli-progress';
+import type { BatchStatus, RunStatus } from '../index.js';
+import { say } from './output.js';
+
+export interface Reading {
+  /** Absent where nothing new is known. */
+  fraction?: number;
+  words: string;
+}
+
+const BEFORE_ANALYSIS = { starting: 0, waiting: 0.02, loading: 0.04, checking: 0.08, submitting: 0.1 };
+
+export function runReading({ stage, progress = {}, placeInLine, outcome }: RunStatus): Reading {
+  const { completed, permutation, queued, retrying } = progress;
+  const trouble = retrying ? ' (the service is not answering; still trying)' : '';
+  if (stage === 'ended') return { fraction: 1, words: outcome ?? stage };
+  if (stage === 'collecting') return { fraction: 0.97, words: stage + trouble };
+  if (stage === 'waiting')
+    return {
+      fraction: 0.02,
+      words: `waiting for a place at the service${placeInLine ? ` (number ${placeInLine} in line)` : ''}`,
+    };
+  if (stage !== 'analysing') return { fraction: BEFORE_ANALYSIS[stage], words: stage + trouble };
+  if (completed === undefined) return { words: stage + trouble };
+  // The service's own figure stands still for nearly all of a PADOG run.
+  const share = permutation ? permutation.done / Math.max(permutation.total, 1) : completed;
+  const detail = permutation
+    ? `permutation ${permutation.done} / ${permutation.total}`
+    : queued
+      ? 'queued at the service'
+      : `${Math.round(completed * 100)}%`;
+  return { fraction: 0.1 + 0.85 * share, words: `analysing: ${detail}` };
+}
+
+export function batchReading({ stage, total, open, counts }: BatchStatus): Reading {
+  const tallies = Object.entries(counts).flatMap(([outcome, count]) => (count > 0 ? [`${count} ${outcome}`] : []));
+  const words = [`${total - open} of ${total} rows ended`, ...tallies, ...(stage === 'running' ? [] : [stage])].join(
+    ', ',
+  );
+  return { fraction: (total - open) / total, words };
+}
+
+async function startBar(): Promise<SingleBar> {
+  const { SingleBar, Presets } = await import('cli-progress');
+  const bar = new SingleBar(
+    { format: '{bar} {duration_formatted} {words}', barsize: 24, clearOnComplete: true },
+    Presets.shades_classic,
+  );
+  bar.start(1, 0, { words: 'starting' });
+  return bar;
+}
+
+/** A bar on a terminal, and elsewhere a plain line for each change. */
+export async function showProgress<T>(states: AsyncIterable<T>, read: (state: T) => Reading): Promise<void> {
+  const bar = process.stderr.isTTY ? await startBar() : undefined;
+  let shown = '';
+  try {
+    for await (const state of states) {
+      const { fraction, words } = read(state);
+      if (bar) bar.update(fraction ?? bar.getProgress(), { words });
+      else if (words !== shown) say(words);
+      shown = words;
+    }
+  } finally {
+    bar?.stop();
+  }
+}

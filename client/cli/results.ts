@@ -1,0 +1,125 @@
+import { SANDBOX_NOTICE } from '../../domain/findings.js';
+import type { Outcome } from '../../domain/outcomes.js';
+import {
+  countsSentence,
+  ending,
+  explanation,
+  fdrLabel,
+  formatProbability,
+  headline,
+  methodAndRelease,
+} from '../../domain/phrases.js';
+import type { UserDataset, UserView } from '../../domain/user-view.js';
+import type { BatchResult, BatchRowResult, RunResult } from '../index.js';
+import type { Invocation } from './invocation.js';
+import { aligned, EXIT, lines, paragraphs, type Output } from './output.js';
+
+const exitFor = (outcome: Outcome): number =>
+  outcome === 'complete' ? EXIT.success : outcome === 'rejected' ? EXIT.badInput : EXIT.unsuccessful;
+
+function pathwayTable(dataset: UserDataset): string {
+  if (dataset.top.length === 0) return '';
+  if (!dataset.comparison)
+    return aligned([['Pathway', 'Name'], ...dataset.top.map(({ id, name }) => [id, name])], '  ');
+  const rows = dataset.top.map(({ id, name, direction, fdr, genes }) => [
+    id,
+    direction,
+    formatProbability(fdr),
+    genes,
+    name,
+  ]);
+  return aligned([['Pathway', 'Direction', fdrLabel(dataset), 'Genes', 'Name'], ...rows], '  ');
+}
+
+function datasetText(dataset: UserDataset): string {
+  const { comparison, direction, caveats, notes } = dataset;
+  const design = comparison && [
+    `Factor: ${comparison.factor}.`,
+    `Covariates: ${comparison.covariates.join(', ') || 'none'}.`,
+  ];
+  const pairing = comparison?.pairBy === undefined ? [] : [`Paired by: ${comparison.pairBy}.`];
+  return paragraphs(
+    lines(headline(dataset), design && [...design, ...pairing].join(' '), direction, countsSentence(dataset)),
+    pathwayTable(dataset),
+    lines(...caveats.map((caveat) => `Caveat: ${caveat}`), ...notes.map((note) => `Note: ${note}`)),
+  );
+}
+
+const viewText = (view: UserView): string =>
+  paragraphs(
+    view.sandbox && SANDBOX_NOTICE,
+    lines(
+      `${ending(view)}: ${[view.runId, view.reason, methodAndRelease(view)].filter(Boolean).join(', ')}`,
+      ...explanation(view),
+    ),
+    ...view.datasets.map(datasetText),
+    lines(...view.notes, ...view.links.map(({ name, url }) => `${name}: ${url}`)),
+  );
+
+export async function runOutput(result: RunResult, { out, top, for: audience }: Invocation['flags']): Promise<Output> {
+  const { runId, outcome, reason, retryable } = result;
+  const [model, user, exit] = [result.forModel({ top }), result.forUser({ top }), exitFor(outcome)];
+  const files = out !== undefined && user.datasets.length > 0 ? await result.writeTo(out) : undefined;
+  if (audience === 'model') return { json: model, text: JSON.stringify(model, null, 2), exit };
+  const where = files
+    ? lines('Written:', ...files.map((file) => `  ${file}`))
+    : outcome === 'complete' && `For the report and the whole table: reactome-flow result ${runId} --out DIR`;
+  return {
+    json: audience === 'user' ? user : { runId, outcome, reason, retryable, model, user, files },
+    text: paragraphs(viewText(user), where),
+    exit,
+  };
+}
+
+function rowCells({ runId, label, outcome, reason, datasets, changes }: BatchRowResult): (string | undefined)[] {
+  const significant = datasets.map(({ significantCount, fdrAdjusted }) =>
+    significantCount === null ? '-' : `${significantCount}${fdrAdjusted ? '' : '*'}`,
+  );
+  const comparisons = datasets.map(({ name, test, reference }) =>
+    test === undefined ? name : `${name}: ${test} vs ${reference}`,
+  );
+  const since =
+    changes &&
+    `+${changes.becameSignificant} -${changes.ceasedToBeSignificant} significant, ${changes.changedDirection} turned, ${changes.appeared} appeared, ${changes.vanished} vanished`;
+  return [
+    runId,
+    label,
+    reason ? `${outcome} (${reason})` : (outcome ?? 'open'),
+    comparisons.join('; '),
+    significant.join('; '),
+    since,
+  ];
+}
+
+export async function batchOutput(result: BatchResult, { out }: Invocation['flags']): Promise<Output> {
+  const { batchId, rows, warnings } = result;
+  if (out !== undefined) await result.writeTo(out);
+  const header = [
+    'Run',
+    'Label',
+    'Outcome',
+    'Comparison',
+    'FDR < 0.05',
+    rows.some(({ changes }) => changes) ? 'Since the earlier run' : '',
+  ];
+  const unadjusted = rows.some(({ datasets }) =>
+    datasets.some(({ significantCount, fdrAdjusted }) => significantCount !== null && !fdrAdjusted),
+  );
+  const text = paragraphs(
+    rows.some(({ sandbox }) => sandbox) && SANDBOX_NOTICE,
+    lines(aligned([header, ...rows.map(rowCells)]), unadjusted && '* not adjusted'),
+    lines(...warnings.map((warning) => `Caveat: ${warning}`)),
+    lines(
+      rows.some(({ retryable }) => retryable) &&
+        `To run the retryable failures again: reactome-flow rerun ${batchId} --failed`,
+      out === undefined
+        ? `For the summary and a folder for each row: reactome-flow result ${batchId} --out DIR`
+        : `Written: ${out}`,
+    ),
+  );
+  return {
+    json: { batchId, rows, warnings },
+    text,
+    exit: rows.every(({ outcome }) => outcome === 'complete') ? EXIT.success : EXIT.unsuccessful,
+  };
+}

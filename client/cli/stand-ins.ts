@@ -1,0 +1,15 @@
+import type { Environment } from '../../domain/settings.js';
+import { startGsaSandbox, type GsaSandboxOptions } from '../../sandbox/gsa/server.js';
+import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
+
+/** Starts the GSA sandbox, and gives the environment in which both stand-ins take the place of the real services. */
+export async function startStandIns(
+  env: Environment,
+  options: GsaSandboxOptions,
+): Promise<{ env: Environment; close(): Promise<void> }> {
+  const { url, close } = await startGsaSandbox(options);
+  return {
+    env: { ...env, REACTOME_GSA_URL: url, REACTOME_MCP_COMMAND: mcpSandboxCommand(), REACTOME_MCP_URL: undefined },
+    close,
+  };
+}

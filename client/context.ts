@@ -1,0 +1,49 @@
+import { NotFoundError } from '../domain/errors.js';
+import { id } from '../domain/ids.js';
+import { DEFAULT_GSA_URL, type Settings } from '../domain/settings.js';
+import { NO_OWNER, type Archive } from '../store/archive.js';
+import type { Capacity } from '../store/capacity.js';
+import { homeOf, liveHost } from '../store/home.js';
+import type { TemporalLink } from './temporal-link.js';
+
+/** What every part of the library works with. */
+export interface Context {
+  settings: Settings;
+  archive: Archive;
+  capacity: Capacity;
+  link: TemporalLink;
+  /** Unset for an operator, who sees everyone's work. */
+  owner?: string;
+}
+
+export const ownerHash = ({ archive, owner }: Context): Promise<string> =>
+  owner === undefined ? Promise.resolve(NO_OWNER) : archive.keyedHash('owner', owner);
+
+/** Reads a run, an upload or a batch. Another owner's is refused exactly like one that does not exist. */
+export async function owned<T extends { owner: string }>(
+  context: Context,
+  kind: 'run' | 'upload' | 'batch',
+  wanted: string,
+  read: () => Promise<T | undefined>,
+): Promise<T> {
+  const found = id.safeParse(wanted).success ? await read() : undefined;
+  if (context.owner === undefined) {
+    if (found) return found;
+    throw new NotFoundError(`There is no such ${kind} in the store at ${context.archive.store.location}.`);
+  }
+  if (found?.owner === (await ownerHash(context))) return found;
+  throw new NotFoundError(`There is no such ${kind}.`);
+}
+
+/** The service that new work is pinned to. Undefined leaves the choice to a deployment's workers. */
+export function serviceAddress({ settings }: Context): string | undefined {
+  if (settings.REACTOME_GSA_URL !== undefined || settings.TEMPORAL_ADDRESS !== undefined)
+    return settings.REACTOME_GSA_URL;
+  return liveHost(homeOf(settings))?.dev?.gsaUrl ?? DEFAULT_GSA_URL;
+}
+
+/** The same, in the form that may enter a workflow's history. */
+export async function serviceForWorkflow(context: Context): Promise<string | undefined> {
+  const address = serviceAddress(context);
+  return address === undefined ? undefined : context.archive.registerService(address);
+}

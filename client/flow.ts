@@ -1,0 +1,157 @@
+import { z } from 'zod';
+import type { DatasetChoice } from '../domain/accession.js';
+import type { DatasetSearch } from '../domain/catalogue.js';
+import type { DatasetDescription, DatasetHit } from '../domain/dataset.js';
+import type { RunDiff } from '../domain/diff.js';
+import { parseInput } from '../domain/errors.js';
+import type { Method } from '../domain/methods.js';
+import type { ProbeReport } from '../domain/probe.js';
+import { parseSettings, type Environment } from '../domain/settings.js';
+import type { RunStatus } from '../domain/status.js';
+import { Capacity } from '../store/capacity.js';
+import { openArchive } from '../store/open.js';
+import { temporalAccess } from '../store/temporal-access.js';
+import { Batch } from './batch/batch.js';
+import type { BatchRow, CheckOptions } from './batch/check.js';
+import { readBatchFile } from './batch/file.js';
+import { checkBatch, startBatch } from './batch/start.js';
+import { describeDataset, listMethods, searchDatasets } from './catalogue.js';
+import type { Context } from './context.js';
+import { diff } from './diff.js';
+import { listRuns, type ListFilter } from './list.js';
+import { callTool, type ToolResult } from './live-tools.js';
+import { ping, probe } from './probe.js';
+import type { RunRequest } from './requests.js';
+import { rerun, rerunMany, type RerunChanges, type RerunOptions, type RerunSelection, type Skipped } from './rerun.js';
+import { Run, type WaitOptions } from './run.js';
+import { startRun } from './start.js';
+import { TemporalLink } from './temporal-link.js';
+import { readLimits, stageUpload, type StagedUpload, type UploadRequest } from './uploads.js';
+
+export interface ConnectOptions {
+  /** The settings, by the names of their variables. `process.env` by default. */
+  env?: Environment;
+  /** Called once, before the first call that needs Temporal, by a host that starts a server of its own. */
+  startServer?: () => Promise<void>;
+}
+
+export interface StartOptions {
+  /** The same key with the same request returns the same work; with another request it is a `conflict`. */
+  idempotencyKey?: string;
+}
+
+const owner = z.string('An owner is a string').min(1, 'An owner cannot be empty');
+
+/** The client. It starts work and looks at it; workers do the work. */
+export class ReactomeFlow {
+  readonly #context: Context;
+
+  /** @internal */
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** The same client, seeing only this owner's runs, uploads and batches. The owner is kept as a keyed hash. */
+  as(ownerId: string): ReactomeFlow {
+    return new ReactomeFlow({ ...this.#context, owner: parseInput(owner, ownerId) });
+  }
+
+  searchDatasets(search: DatasetSearch): Promise<DatasetHit[]> {
+    return searchDatasets(this.#context, search);
+  }
+
+  /** The service has to load the dataset, which can take minutes. If `signal` ends the wait, the load goes on. */
+  describeDataset(dataset: DatasetChoice, { signal }: WaitOptions = {}): Promise<DatasetDescription> {
+    return describeDataset(this.#context, dataset, signal);
+  }
+
+  methods(): Promise<Method[]> {
+    return listMethods(this.#context);
+  }
+
+  /** Reads a person's files into the store, with their design if they gave one. */
+  stageUpload(request: UploadRequest): Promise<StagedUpload> {
+    return stageUpload(this.#context, request);
+  }
+
+  /** Starts an analysis, and returns without waiting for it. */
+  async start(request: RunRequest, { idempotencyKey }: StartOptions = {}): Promise<Run> {
+    return this.run(await startRun(this.#context, request, idempotencyKey));
+  }
+
+  run(runId: string): Run {
+    return new Run(this.#context, runId);
+  }
+
+  list(filter: ListFilter = {}): Promise<RunStatus[]> {
+    return listRuns(this.#context, filter);
+  }
+
+  callTool(name: string, args: unknown = {}): Promise<ToolResult> {
+    return callTool(this.#context, name, args);
+  }
+
+  /** Rows from a table, an nf-core contrasts file or JSON. `defaults` fill what a row leaves empty. */
+  readBatchFile(path: string, defaults: Record<string, unknown> = {}): Promise<BatchRow[]> {
+    return readBatchFile(path, defaults, readLimits(this.#context.settings));
+  }
+
+  /** Checks every row, and throws a `BadRowsError` that lists all the wrong ones. It starts no analysis. */
+  checkBatch(rows: BatchRow[], options: CheckOptions = {}): Promise<void> {
+    return checkBatch(this.#context, rows, options);
+  }
+
+  /** Checks like `checkBatch`, which waits for each public dataset to load, and then starts the batch. */
+  async startBatch(rows: BatchRow[], options: CheckOptions & StartOptions = {}): Promise<Batch> {
+    return this.batch(await startBatch(this.#context, rows, options));
+  }
+
+  batch(batchId: string): Batch {
+    return new Batch(this.#context, batchId);
+  }
+
+  /** Runs an ended run again, from its record. */
+  async rerun(runId: string, options: RerunOptions = {}): Promise<Run> {
+    return this.run(await rerun(this.#context, runId, options));
+  }
+
+  /** Runs several again as one batch, and says which it had to skip. */
+  async rerunMany(
+    selection: RerunSelection,
+    changes: RerunChanges = {},
+  ): Promise<{ batch?: Batch; skipped: Skipped[] }> {
+    const { batchId, skipped } = await rerunMany(this.#context, selection, changes);
+    return { batch: batchId === undefined ? undefined : this.batch(batchId), skipped };
+  }
+
+  diff(beforeRunId: string, afterRunId: string): Promise<RunDiff> {
+    return diff(this.#context, beforeRunId, afterRunId);
+  }
+
+  /** Throws within seconds unless Temporal answers, and through it a worker that shares this client's store. */
+  ping(): Promise<void> {
+    return ping(this.#context);
+  }
+
+  probe(): Promise<ProbeReport> {
+    return probe(this.#context);
+  }
+
+  /** Closes the connection, for this client and all that `as` made from it. Runs go on. */
+  close(): Promise<void> {
+    return this.#context.link.close();
+  }
+}
+
+/** Checks the settings and opens the store. Temporal is reached only when a call needs it. */
+export async function connect({ env = process.env, startServer }: ConnectOptions = {}): Promise<ReactomeFlow> {
+  const settings = parseSettings(env);
+  temporalAccess(settings);
+  const archive = await openArchive(settings);
+  return new ReactomeFlow({
+    settings,
+    archive,
+    capacity: new Capacity(archive.store, settings),
+    link: new TemporalLink(settings, startServer),
+  });
+}

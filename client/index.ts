@@ -1,0 +1,34 @@
+export { connect, type ConnectOptions, type ReactomeFlow, type StartOptions } from './flow.js';
+
+export {
+  FlowError,
+  InvalidInputError,
+  LimitError,
+  NotFoundError,
+  StoreError,
+  UnreachableError,
+  type ErrorCode,
+} from '../domain/errors.js';
+export { BadRowsError, type BatchRow, type CheckOptions, type RowProblem } from './batch/check.js';
+export { UnreadFileError, type StagedUpload, type UploadRequest } from './uploads.js';
+
+export type { DatasetChoice } from '../domain/accession.js';
+export type { DatasetSearch } from '../domain/catalogue.js';
+export type { DatasetDescription, DatasetHit } from '../domain/dataset.js';
+export type { RunDiff } from '../domain/diff.js';
+export type { Inspection } from '../domain/matrix/reading.js';
+export type { Method } from '../domain/methods.js';
+export type { ModelView } from '../domain/model-view.js';
+export type { Outcome, Reason, Stage } from '../domain/outcomes.js';
+export type { ProbeReport } from '../domain/probe.js';
+export type { RunStatus } from '../domain/status.js';
+export type { UserView } from '../domain/user-view.js';
+export type { Batch, BatchStatus } from './batch/batch.js';
+export type { BatchResult, BatchRowResult } from './batch/result.js';
+export type { ListFilter } from './list.js';
+export type { ToolResult } from './live-tools.js';
+export type { DatasetRequest, RunRequest } from './requests.js';
+export type { RerunChanges, RerunOptions, RerunSelection } from './rerun.js';
+export type { ResultFile } from './result-files.js';
+export type { RunResult } from './result.js';
+export type { Run, WaitOptions } from './run.js';

@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import { MOST_BATCH_ROWS } from '../domain/batch.js';
+import { InvalidInputError, parseInput } from '../domain/errors.js';
+import { newId } from '../domain/ids.js';
+import { REASONS } from '../domain/outcomes.js';
+import { hasEnded, type RunRecord } from '../domain/record.js';
+import { runOptions, uploadsIn, type StoredRequest } from '../domain/request.js';
+import { dataType } from '../domain/samples.js';
+import { indexedRuns, readRun } from '../store/runs.js';
+import { ownedBatch, runIdsOf } from './batch/batch.js';
+import { launchBatch, type CheckedRow } from './batch/start.js';
+import { ownerHash, type Context } from './context.js';
+import { Resolver } from './requests.js';
+import { endedRun } from './run.js';
+import { launch } from './start.js';
+import { matrixFiles } from './uploads.js';
+
+/** What to do differently. Parameters are laid over the earlier ones. */
+export type RerunChanges = z.infer<typeof runOptions>;
+
+/** For one run, also the files that take the place of its upload. */
+export const rerunOptions = runOptions.extend(matrixFiles.partial().shape);
+export type RerunOptions = z.infer<typeof rerunOptions>;
+
+export const rerunSelection = z.union(
+  [
+    z.strictObject({ batch: z.string(), failedOnly: z.boolean().optional() }),
+    z.strictObject({ olderThanRelease: z.int().min(1) }),
+  ],
+  'Select a batch, or a release as a whole number',
+);
+export type RerunSelection = z.infer<typeof rerunSelection>;
+
+export interface Skipped {
+  runId: string;
+  message: string;
+}
+
+const UPLOAD_GONE =
+  'Its upload has been deleted. Give the file again: rerun this run with --matrix FILE --samples FILE.';
+
+/** The design that a run settled on is repeated, even if the dataset has come to suggest another. */
+function requestAgain({ request, plan }: RunRecord, changes: RerunChanges): StoredRequest {
+  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  return {
+    ...request,
+    ...given,
+    parameters: { ...request.parameters, ...changes.parameters },
+    datasets: request.datasets.map((dataset, index) => {
+      // A dataset's own value would beat the new one.
+      const own = Object.entries(dataset.parameters ?? {}).filter(([name]) => !(name in (changes.parameters ?? {})));
+      return { ...dataset, ...plan?.datasets[index]?.comparison, parameters: Object.fromEntries(own) };
+    }),
+  };
+}
+
+async function hasItsUploads({ archive }: Context, request: StoredRequest): Promise<boolean> {
+  return (await Promise.all(uploadsIn(request).map((uploadId) => archive.upload(uploadId).upload.read()))).every(
+    Boolean,
+  );
+}
+
+async function withNewUpload(
+  resolver: Resolver,
+  record: RunRecord,
+  request: StoredRequest,
+  files: object,
+): Promise<StoredRequest> {
+  const [old, ...others] = uploadsIn(request);
+  if (old === undefined || others.length > 0)
+    throw new InvalidInputError('A file can only take the place of the one upload of a run. Start a new run instead.');
+  const place = request.datasets.findIndex((dataset) => 'upload' in dataset);
+  const type = dataType.safeParse(record.plan?.datasets[place]?.type).data;
+  const [upload = old] = uploadsIn(await resolver.resolve({ type, ...files }));
+  return {
+    ...request,
+    datasets: request.datasets.map((dataset) => ('upload' in dataset ? { ...dataset, upload } : dataset)),
+  };
+}
+
+export async function rerun(context: Context, runId: string, input: unknown): Promise<string> {
+  const options = parseInput(rerunOptions, input);
+  const files = matrixFiles.partial().strip().parse(options);
+  const record = await endedRun(context, runId);
+  const resolver = new Resolver(context);
+  try {
+    let request = requestAgain(record, runOptions.strip().parse(options));
+    if (Object.values(files).some((value) => value !== undefined))
+      request = await withNewUpload(resolver, record, request, files);
+    if (!(await hasItsUploads(context, request)))
+      throw new InvalidInputError(`${runId} cannot be rerun. ${UPLOAD_GONE}`);
+    return await launch(context, request, { owner: record.owner, rerunOf: runId });
+  } finally {
+    await resolver.discardUnused();
+  }
+}
+
+type Selected = { record: RunRecord; label?: string }[];
+
+async function rowsOfBatch(
+  context: Context,
+  batchId: string,
+  failedOnly: boolean,
+  skipped: Skipped[],
+): Promise<Selected> {
+  const batch = await ownedBatch(context, batchId);
+  const selected: Selected = [];
+  for (const [row, runId] of runIdsOf(batch).entries()) {
+    const record = await readRun(context.archive, runId);
+    if (!record || !hasEnded(record))
+      skipped.push({ runId, message: record ? 'It has not ended.' : 'It was deleted or has expired.' });
+    else if (!failedOnly || (record.trouble && REASONS[record.trouble.reason].retryable))
+      selected.push({ record, label: batch.rows[row]?.label });
+  }
+  return selected;
+}
+
+/** Complete runs of an older release, less those that a complete or live rerun has replaced. */
+async function runsOlderThan(context: Context, release: number): Promise<Selected> {
+  const owner = context.owner === undefined ? undefined : await ownerHash(context);
+  const old: RunRecord[] = [];
+  const parents = new Map<string, string>();
+  const replacing: string[] = [];
+  for (const runId of await indexedRuns(context.archive, 'owners', owner)) {
+    const run = await readRun(context.archive, runId);
+    if (!run) continue;
+    if (run.rerunOf !== undefined) parents.set(runId, run.rerunOf);
+    if (!hasEnded(run) || run.outcome === 'complete') replacing.push(runId);
+    if (hasEnded(run) && run.outcome === 'complete' && Number.parseInt(run.result?.release ?? '') < release)
+      old.unshift(run);
+  }
+  const replaced = new Set<string>();
+  for (const runId of replacing)
+    for (let id = parents.get(runId); id !== undefined && !replaced.has(id); id = parents.get(id)) replaced.add(id);
+  return old.filter(({ runId }) => !replaced.has(runId)).map((record) => ({ record, label: record.runId }));
+}
+
+/** Reruns several runs as one new batch. There is none if nothing was selected that can be rerun. */
+export async function rerunMany(
+  context: Context,
+  selecting: unknown,
+  changing: unknown,
+): Promise<{ batchId?: string; skipped: Skipped[] }> {
+  const [selection, changes] = [parseInput(rerunSelection, selecting), parseInput(runOptions, changing)];
+  const skipped: Skipped[] = [];
+  const selected = await ('batch' in selection
+    ? rowsOfBatch(context, selection.batch, selection.failedOnly ?? false, skipped)
+    : runsOlderThan(context, selection.olderThanRelease));
+  const rows: CheckedRow[] = [];
+  for (const { record, label } of selected) {
+    const request = requestAgain(record, changes);
+    if (!(await hasItsUploads(context, request))) skipped.push({ runId: record.runId, message: UPLOAD_GONE });
+    else if (rows.length === MOST_BATCH_ROWS)
+      skipped.push({ runId: record.runId, message: 'The batch is full. Rerun again when it has started.' });
+    else rows.push({ request, label, owner: record.owner, rerunOf: record.runId });
+  }
+  if (rows.length === 0) return { skipped };
+  const batchId = newId('batch');
+  await launchBatch(context, batchId, rows);
+  return { batchId, skipped };
+}

@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FlowError } from '../domain/errors.js';
+import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
+import type { RunStatus } from '../domain/status.js';
+import { beginRun, eraseRun, readRun, recordEnding } from '../store/runs.js';
+import { owned, type Context } from './context.js';
+import { RunResult } from './result.js';
+import { startWorkflow } from './start.js';
+import { recordOfClosed, statusOf } from './status.js';
+import { unlessUnknown } from './temporal-link.js';
+import { watch } from './watch.js';
+
+export interface WaitOptions {
+  /** Stops the waiting, not the work. */
+  signal?: AbortSignal;
+}
+
+/** How long a deleted run gets to end in good order before it is terminated. */
+const DELETE_GRACE_MS = 5000;
+
+export const ownedRun = (context: Context, runId: string): Promise<RunStart | RunRecord> =>
+  owned(context, 'run', runId, () => readRun(context.archive, runId));
+
+export async function endedRun(context: Context, runId: string): Promise<RunRecord> {
+  const run = await ownedRun(context, runId);
+  if (hasEnded(run)) return run;
+  throw new FlowError('not_ended', `${runId} has not ended yet. Wait for it first.`);
+}
+
+/** A handle on one run. It holds nothing but the id, so one made later, anywhere, is as good. */
+export class Run {
+  readonly #context: Context;
+
+  /** @internal */
+  constructor(
+    context: Context,
+    readonly id: string,
+  ) {
+    this.#context = context;
+  }
+
+  async status(): Promise<RunStatus> {
+    return statusOf(this.#context, await ownedRun(this.#context, this.id));
+  }
+
+  /** Each change of status, up to and including the end. */
+  progress({ signal }: WaitOptions = {}): AsyncIterable<RunStatus> {
+    const watched = {
+      look: () => this.status(),
+      isOver: ({ stage }: RunStatus) => stage === 'ended',
+      ending: (stop: AbortSignal) => this.#ending(stop),
+    };
+    return watch(watched, this.#context.settings.REACTOME_FLOW_POLL_INTERVAL / 2, signal);
+  }
+
+  /** Waits for the end. An unsuccessful run is a result too, not an error. */
+  async wait({ signal }: WaitOptions = {}): Promise<RunResult> {
+    return RunResult.load(this.#context.archive.store, await this.#ending(signal));
+  }
+
+  /** The result, from the store alone. Throws `not_ended` while the run is live. */
+  async result(): Promise<RunResult> {
+    return RunResult.load(this.#context.archive.store, await endedRun(this.#context, this.id));
+  }
+
+  /** Asks the run to stop, and returns at once. For a run that has ended it does nothing. */
+  async cancel(): Promise<void> {
+    const { archive, link, settings } = this.#context;
+    const run = await ownedRun(this.#context, this.id);
+    if (hasEnded(run)) return;
+    // A worker can be handed the submission before it hears of the cancellation, so the store is told first.
+    await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
+    await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
+    if (!(await link.describe(this.id))) await recordEnding(archive, run, 'cancelled', settings);
+  }
+
+  /** Erases the run's record, its results and our copy of its upload now, stopping the run if it is live. */
+  async delete(): Promise<void> {
+    const { archive, link } = this.#context;
+    const run = await ownedRun(this.#context, this.id);
+    if (!hasEnded(run)) {
+      await this.cancel();
+      await link
+        .closing(this.id, AbortSignal.timeout(DELETE_GRACE_MS))
+        .catch(() => unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).terminate('Deleted'))));
+    }
+    await eraseRun(archive, run);
+  }
+
+  async #ending(signal?: AbortSignal): Promise<RunRecord> {
+    const context = this.#context;
+    for (;;) {
+      const run = await ownedRun(context, this.id);
+      if (hasEnded(run)) return run;
+      await context.link.reach();
+      if (await context.link.closing(this.id, signal)) {
+        if (await context.archive.run(this.id).record.read()) continue;
+        const closed = await context.link.describe(this.id);
+        if (closed && closed.status.name !== 'RUNNING') await recordOfClosed(context, this.id, closed);
+      } else if (run.batchId === undefined) {
+        // Whoever stored this run died before starting it.
+        await startWorkflow(context, await beginRun(context.archive, run));
+      } else await sleep(context.settings.REACTOME_FLOW_POLL_INTERVAL, undefined, { signal });
+    }
+  }
+}

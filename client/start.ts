@@ -1,0 +1,66 @@
+import { newId } from '../domain/ids.js';
+import { hasEnded, type RunStart } from '../domain/record.js';
+import { publicDatasetsIn, type StoredRequest } from '../domain/request.js';
+import { ANALYSIS_QUEUE, type StoredInput } from '../domain/temporal-names.js';
+import { RESULT_BYTES } from '../store/capacity.js';
+import { beginRun, readRun } from '../store/runs.js';
+import { ownerHash, serviceAddress, type Context } from './context.js';
+import { claimKey, type KeyClaim } from './idempotency.js';
+import { withinLiveLimit } from './live-runs.js';
+import { Resolver } from './requests.js';
+
+const publicNames = ({ datasets }: StoredRequest): string[] =>
+  datasets.map((one) => ('accession' in one ? one.accession : 'upload'));
+
+export async function startWorkflow({ archive, link }: Context, { runId, request }: RunStart): Promise<void> {
+  const input: StoredInput = { store: await archive.id() };
+  await link.call((client) =>
+    client.workflow.start('analysis', {
+      workflowId: runId,
+      workflowIdConflictPolicy: 'USE_EXISTING',
+      taskQueue: ANALYSIS_QUEUE,
+      staticSummary: `Gene set analysis of ${publicNames(request)
+        .map((name) => (name === 'upload' ? 'an upload' : name))
+        .join(' and ')}`,
+      args: [input],
+    }),
+  );
+}
+
+/** Stores a run and starts its workflow, in that order: a client that dies between the two leaves a run to resume. */
+export async function launch(
+  context: Context,
+  request: StoredRequest,
+  { claim, ...origin }: Partial<Pick<RunStart, 'owner' | 'rerunOf'>> & { claim?: KeyClaim } = {},
+): Promise<string> {
+  await context.capacity.reserve(request.datasets.length * RESULT_BYTES);
+  await context.link.reach();
+  const wanted = newId('run', publicDatasetsIn(request)[0]?.accession ?? 'upload');
+  const runId = (await claim?.settle(wanted)) ?? wanted;
+  const start = {
+    runId,
+    createdAt: new Date().toISOString(),
+    owner: await ownerHash(context),
+    request,
+    service: serviceAddress(context),
+    ...origin,
+  };
+  await startWorkflow(context, await withinLiveLimit(context, runId, () => beginRun(context.archive, start)));
+  return runId;
+}
+
+export async function startRun(context: Context, input: unknown, idempotencyKey?: string): Promise<string> {
+  const claim = await claimKey(context, idempotencyKey, 'run', [input]);
+  const earlier = claim.earlier === undefined ? undefined : await readRun(context.archive, claim.earlier);
+  if (earlier) {
+    if (!hasEnded(earlier) && !(await context.link.describe(earlier.runId)))
+      await startWorkflow(context, await beginRun(context.archive, earlier));
+    return earlier.runId;
+  }
+  const resolver = new Resolver(context);
+  try {
+    return await launch(context, await resolver.resolve(input), { claim });
+  } finally {
+    await resolver.discardUnused();
+  }
+}
