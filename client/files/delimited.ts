@@ -1,4 +1,5 @@
 import Papa from 'papaparse';
+import { isNumeric } from '../../domain/matrix/numbers.js';
 import { overLimit, refusal } from '../../domain/matrix/problem.js';
 import { median, share, type Row } from '../../domain/matrix/rows.js';
 import { blankRowTest } from './blank-rows.js';
@@ -29,7 +30,8 @@ async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string[]> {
 function split(record: string, delimiter: string): string[] | undefined {
   if (delimiter === ' ') {
     if (!/"|\t| {2}/.test(record)) return record.trim().split(' ');
-    return Array.from(record.matchAll(/"([^"]*)"(?!\S)|\S+/g), ([bare, inQuotes]) => inQuotes ?? bare);
+    const cells = record.matchAll(/"((?:[^"]|["\\]"){0,5000})"(?!\S)|\S+/g);
+    return Array.from(cells, ([bare, inQuotes]) => inQuotes?.replace(/["\\]"/g, '"') ?? bare);
   }
   const lastQuote = record.lastIndexOf('"');
   if (lastQuote < 0) return record.split(delimiter);
@@ -62,6 +64,11 @@ function findDelimiter(all: string[]): string {
   if (share(lines, (line) => line.trim().includes('\t')) >= 0.5) return '\t';
   const [best = ','] = [';', ',', '|'].toSorted((a, b) => agreement(b) - agreement(a));
   const isInHeader = lines.find((line) => line.trim().includes(' ') || line.includes(best))?.includes(best);
+  const areSpacedNumbers = lines.slice(1).every((line) => {
+    const values = split(line, ' ')?.slice(1) ?? [];
+    return values.length > 1 && values.every((cell) => isNumeric(cell) && !cell.endsWith(','));
+  });
+  if (agreement(' ') >= agreement(best) && areSpacedNumbers && lines.length > 1) return ' ';
   if (agreement(' ') > agreement(best) && (agreement(best) < 0.5 || !isInHeader)) return ' ';
   return agreement(best) > 0 ? best : '\t';
 }

@@ -61,6 +61,7 @@ class Collector {
   readonly #numbers: NumberReader;
   readonly #leastWidth: number;
   #rowsSeen = 0;
+  #asideCount = 0;
   #last: Row | undefined;
 
   constructor(
@@ -88,6 +89,7 @@ class Collector {
     const cell = clean(row.cells[plan.idColumn]);
     const reason = this.#whyNotData(row, cell);
     if (reason) {
+      if (++this.#asideCount > limits.maxRows + 1000) throw overLimit('The file has too many rows that are not data.');
       if (isStarCounter(cell))
         this.#starCounters.set(
           cell,
@@ -102,7 +104,7 @@ class Collector {
     this.#readValues(row);
     this.#store.add(this.#row);
     // The copy lets go of the chunk of the file that the cell was sliced from.
-    this.#ids.push(` ${plan.identify?.(cell) ?? cell}`.slice(1));
+    this.#ids.push(structuredClone(plan.identify?.(cell) ?? cell));
     if (this.#ids.length > limits.maxRows) {
       throw overLimit(`The matrix has more than the limit of ${counted(limits.maxRows, 'row')}.`);
     }
@@ -145,10 +147,11 @@ class Collector {
 
   #readValues(row: Row): void {
     const { cells, numbers } = row;
-    const [columns, facts, values, sums] = [this.#columns, this.#facts, this.#row, this.#sums];
+    const [columns, facts, values, sums, reader] = [this.#columns, this.#facts, this.#row, this.#sums, this.#numbers];
     for (let at = 0; at < columns.length; at++) {
       const column = columns[at] ?? 0;
-      const value = numbers?.[column] ?? this.#numbers.read(cells[column] ?? '');
+      const typed = numbers?.[column];
+      const value = typed === undefined ? reader.read(cells[column] ?? '') : reader.ungrouped(typed, typed % 1 === 0);
       if (value === undefined || Math.abs(value) > 1e300) {
         throw badCell(this.#locate(row, column), clean(cells[column]), this.delimiter === undefined);
       }

@@ -1,6 +1,7 @@
 import type { DataType } from '../samples.js';
 import { LOG2_CEILING } from './collect.js';
 import { isCounts, needsLog2 } from './data-type.js';
+import { groupRows, merge } from './duplicates.js';
 import { normaliseIds } from './identifiers.js';
 import { counted, listed, refusal } from './problem.js';
 import type { Matrix } from './read-matrix.js';
@@ -15,38 +16,10 @@ export interface Normalised {
 }
 
 const CHUNK_CHARACTERS = 1 << 16;
-const PAR_Y = '_PAR_Y';
 
 /** The service fails on a hash, takes a backslash for an escape, and refuses a column whose letters spell pvalue. */
 const acceptedName = (name: string): string =>
   name.replace(/[#\\]/g, '_').replace(/^\W*p\W*v\W*a\W*l\W*u\W*e\W*$/, '$&_');
-
-/** For each identifier its first row, and for a first row the later ones with the same identifier. */
-function groupRows(
-  ids: string[],
-  counts: boolean,
-): { first: Map<string, number>; later: Map<number, number[]>; notes: string[] } {
-  const first = new Map<string, number>();
-  const later = new Map<number, number[]>();
-  const place = (id: string, row: number): void => {
-    const earlier = first.get(id);
-    if (earlier === undefined) first.set(id, row);
-    else if (later.get(earlier)?.push(row) === undefined) later.set(earlier, [row]);
-  };
-  const copies: [string, number][] = [];
-  ids.forEach((id, row) => (id.endsWith(PAR_Y) ? copies.push([id.slice(0, -PAR_Y.length), row]) : place(id, row)));
-  const merged = [...later.keys()].map((row) => ids[row] ?? '');
-  // The Y copy of a pseudoautosomal gene is masked in alignment, so its zeros must not halve a mean.
-  for (const [id, row] of copies) if (counts || !first.has(id)) place(id, row);
-
-  const notes = [
-    merged.length > 0 &&
-      `${counted(merged.length, 'identifier')} with duplicate rows, merged by their ${counts ? 'sum' : 'mean'}: ${listed(merged, 5)}.`,
-    copies.length > 0 &&
-      `${counted(copies.length, `${PAR_Y} row`)} ${counts ? 'added to' : 'left out in favour of'} the same gene on the X chromosome.`,
-  ];
-  return { first, later, notes: notes.filter((note) => note !== false) };
-}
 
 function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined, zeroIsMissing: boolean): string[] {
   const missing = facts.missing + (zeroIsMissing ? facts.zeros : 0);
@@ -70,19 +43,6 @@ function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined
   ].filter((note) => typeof note === 'string');
 }
 
-/** The sum or the mean of each column, over the values that are there. */
-function merge(rows: Iterable<number[]>, counts: boolean): number[] {
-  const [sums, sizes]: [number[], number[]] = [[], []];
-  for (const values of rows) {
-    values.forEach((value, at) => {
-      const isThere = !Number.isNaN(value);
-      sums[at] = (sums[at] ?? 0) + (isThere ? value : 0);
-      sizes[at] = (sizes[at] ?? 0) + (isThere ? 1 : 0);
-    });
-  }
-  return sums.map((sum, at) => (sizes[at] ? sum / (counts ? 1 : sizes[at]) : NaN));
-}
-
 export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoices['transform']): Normalised {
   const { facts, values, samples } = matrix;
   const counts = isCounts(type);
@@ -94,7 +54,8 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   const offset = type === 'rnaseq_norm' ? 1 : 0;
   const zeroIsMissing = log2 === true && offset === 0;
   const identifiers = normaliseIds(matrix.ids);
-  const { first, later, notes: merges } = groupRows(identifiers.ids, counts);
+  const { sentIds, sources, notes: merges } = groupRows(identifiers.ids, counts);
+  const rows = sentIds.reduce((sum, id) => sum + (id === undefined ? 0 : 1), 0);
   const header = samples.map(acceptedName);
   // The service's own example ends with these rows, and a copy of it must be sent as the same bytes.
   const counters = [...matrix.starCounters].filter(
@@ -102,23 +63,27 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   );
   const renamed = samples.filter((name, at) => name !== header[at]);
 
-  function* valuesOf(rows: number[]): Generator<number[]> {
-    for (const row of rows) yield values.values(row).map((value) => (zeroIsMissing && value === 0 ? NaN : value));
+  function* valuesOf(merged: number[]): Generator<number[]> {
+    for (const row of merged) yield values.values(row).map((value) => (zeroIsMissing && value === 0 ? NaN : value));
   }
   const scaled = (value: number): number => (!log2 ? value : value + offset > 0 ? Math.log2(value + offset) : NaN);
-  function textOf(row: number): string {
-    if (!log2 && !later.has(row)) return values.text(row);
-    const merged = merge(valuesOf([row, ...(later.get(row) ?? [])]), counts);
-    return `\t${merged.map((value) => formatValue(scaled(value))).join('\t')}`;
+  function textOf(id: string, row: number): string {
+    const merged = sources.get(id);
+    if (!log2 && !merged) return values.text(row);
+    let text = '';
+    for (const value of merged ? merge(valuesOf(merged), counts) : values.values(row))
+      text += `\t${formatValue(scaled(value))}`;
+    return text;
   }
   function* tsv(): Generator<string> {
     let chunk = `\t${header.join('\t')}\n`;
-    for (const [id, row] of first) {
+    for (const [row, id] of sentIds.entries()) {
+      if (id === undefined) continue;
       if (chunk.length >= CHUNK_CHARACTERS) {
         yield chunk;
         chunk = '';
       }
-      chunk += `${id}${textOf(row)}\n`;
+      chunk += `${id}${textOf(id, row)}\n`;
     }
     yield chunk + counters.map(([id, row]) => `${id}\t${row.join('\t')}\n`).join('');
   }
@@ -128,6 +93,6 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   if (silent.length > 0) notes.push(`Every count is 0 in ${listed(silent)}; --ignore-columns leaves a sample out.`);
   if (counters.length > 0) notes.push("STAR's N_ rows are sent last; the service drops them before it normalises.");
   if (renamed.length > 0) notes.push(`Sent under a changed name, which the service accepts: ${listed(renamed)}.`);
-  if (first.size < 10) notes.push('The service needs at least 10 identifiers that Reactome knows.');
-  return { rows: first.size, notes, tsv };
+  if (rows < 10) notes.push('The service needs at least 10 identifiers that Reactome knows.');
+  return { rows, notes, tsv };
 }

@@ -70,13 +70,13 @@ export class NumberReader {
     }
     if (cell.length === 0) return NaN;
     if (cell.length > 15) return this.#readAnyNotation(cell);
-    if (markAt < 0) return this.#ungrouped(digits, true);
+    if (markAt < 0) return this.ungrouped(digits, true);
     const mark = cell.charCodeAt(markAt) === 46 ? '.' : ',';
     const decimals = cell.length - markAt - 1;
     const isGuess = this.#mark === undefined && decimals === 3 && markAt <= 3 && digits >= 1000;
     if (mark !== this.#mark && !(isGuess && this.#guessed?.includes(mark))) return this.#readAnyNotation(cell);
     // Both operands are exact, so the quotient is the nearest double, as `Number` would give.
-    return this.#ungrouped(digits / (POWERS_OF_TEN[decimals] ?? NaN), false);
+    return this.ungrouped(digits / (POWERS_OF_TEN[decimals] ?? NaN), false);
   }
 
   /** Notes on the notation. Throws if the whole matrix has not settled what a number such as 1,234 means. */
@@ -100,7 +100,8 @@ export class NumberReader {
     });
   }
 
-  #ungrouped(value: number, isInteger: boolean): number {
+  /** Takes note of a number that had no thousands separator, since that says something about those that may. */
+  ungrouped(value: number, isInteger: boolean): number {
     if (value >= 1000) this.#sawUngroupedThousand = true;
     else if (isInteger && value > 0) this.#sawSmallInteger = true;
     return value;
@@ -124,7 +125,7 @@ export class NumberReader {
     }
     if (isPlain && (!mark || !this.#mark || mark === this.#mark)) {
       const value = Number(mark === ',' ? text.replace(',', '.') : text);
-      return /e/i.test(text) ? value : this.#ungrouped(value, !mark);
+      return /e/i.test(text) ? value : this.ungrouped(value, !mark);
     }
     this.#grouped ??= text;
     this.#groupedOnlyTwoFaced &&= TWO_FACED.test(text);

@@ -6,7 +6,8 @@ const ZERO = 48;
 
 const decoder = new TextDecoder();
 
-export const formatValue = (value: number): string => (Number.isNaN(value) ? 'NA' : String(value));
+/** The shortest form. `String` gives the same, but its cache keeps millions of dead strings in memory. */
+export const formatValue = (value: number): string => (Number.isNaN(value) ? 'NA' : JSON.stringify(value));
 
 /**
  * Rows of numbers, held as the text that will be sent. That takes about as much memory as the file, where doubles would
@@ -31,8 +32,11 @@ export class ValueStore {
     for (let index = 0; index < values.length; index++) {
       const value = values[index] ?? NaN;
       block[at++] = TAB;
-      if (value >= 0 && value < 10 && Number.isInteger(value)) {
-        block[at++] = ZERO + value;
+      if (value >= 0 && value < 1e9 && Number.isInteger(value)) {
+        // Counts are written digit by digit, which spares a string for each.
+        for (let unit = 1; unit === 1 || unit <= value; unit *= 10) at++;
+        for (let rest = value | 0, digit = at - 1; digit === at - 1 || rest > 0; rest = (rest / 10) | 0)
+          block[digit--] = ZERO + (rest % 10);
       } else {
         const text = formatValue(value);
         for (let letter = 0; letter < text.length; letter++) block[at++] = text.charCodeAt(letter);

@@ -1,4 +1,4 @@
-import { counted, listed, question, quoted, refusal, type ReadingProblem } from '../matrix/problem.js';
+import { counted, listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../matrix/problem.js';
 import type { ReadingChoices } from '../matrix/reading.js';
 import { clean, columnOf, range, type Row } from '../matrix/rows.js';
 import { joinByName, type JoinProblem } from '../sample-names.js';
@@ -19,6 +19,8 @@ export interface Joined {
   factors: Factor[];
   notes: string[];
 }
+
+const MOST_FACTORS = 1000;
 
 type Join = { order: number[] } | JoinProblem;
 
@@ -106,9 +108,17 @@ function findNameColumn(columns: Columns, sheet: Sheet): number {
   });
 }
 
+/** A sheet laid out like the matrix, with a column for each sample, turned the usual way. */
+function upright(columns: Columns, rows: Row[]): Row[] {
+  const isAcross = rows.length < 100 && 'order' in joinNames(columns, rows[0]?.cells.slice(1) ?? []);
+  return isAcross ? range(widthOf(rows)).map((column) => ({ line: column + 1, cells: columnOf(rows, column) })) : rows;
+}
+
 /** Joins a sample sheet to a matrix by name, or a CLS file by position. */
-export function joinSheet(columns: Columns, rows: Row[], choices: ReadingChoices): Joined {
-  if (isCls(rows)) return byPosition(columns, readCls(rows, choices), 'the CLS file');
+export function joinSheet(columns: Columns, written: Row[], choices: ReadingChoices): Joined {
+  if (isCls(written)) return byPosition(columns, readCls(written, choices), 'the CLS file');
+  const rows = upright(columns, written);
+  if (widthOf(rows) > MOST_FACTORS) throw overLimit(`The sample sheet has more than ${MOST_FACTORS} columns.`);
   // Where the samples begin shows which line is the header, and whether there is one.
   const [best] = rankColumns(columns, rows);
   const join = best?.join ?? { order: [] };

@@ -34,7 +34,8 @@ export function toSheet(all: Row[], isSample: (row: Row) => boolean = () => fals
   const plausible = above.filter((row) => !isComment(row) && !isTitle(row));
   const [first, second] = plausible;
   const isOverHeader = first && second && filledCount(first) < filledCount(second) && !names(first) && names(second);
-  const labelsSamples = (row: Row): boolean => row.cells.some(isSampleLabel) && filledCount(row) > 1 && !isSample(row);
+  const labelsSamples = (row: Row): boolean =>
+    row.cells.some(isSampleLabel) && row.cells.filter(isText).length > 1 && !isSample(row);
   const top = above.find(labelsSamples) ?? (isOverHeader ? second : first) ?? above[0];
   if (!top) throw refusal('The sample sheet has no table.');
 
@@ -74,7 +75,11 @@ export const likelyNameColumn = ({ header, body }: Sheet): number =>
 
 function nearTwins({ name, values }: Factor): string[] {
   const levels = levelsOf({ name, values });
-  const key = (level: string): string => level.toLowerCase().replace(/[ _]/g, '');
+  const key = (level: string): string =>
+    level
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[ _]|\.0$/g, '');
   const twins = repeated(levels.map(key));
   const alike = levels.filter((level) => twins.includes(key(level)));
   return alike.length > 0 ? [`In ${quoted(name)}, ${listed(alike)} look alike but count as different levels.`] : [];
@@ -82,7 +87,9 @@ function nearTwins({ name, values }: Factor): string[] {
 
 /** A sample may have several rows, one for each sequencing run, as long as they agree. */
 export function toSampleTable({ header, body }: Sheet, nameColumn: number): SampleTable & { notes: string[] } {
-  const named = body.filter(({ cells }) => cells[nameColumn]);
+  const isNamed = ({ cells }: Row): boolean => !/^(?:|totals?:?)$/i.test(cells[nameColumn] ?? '');
+  const named = body.filter(isNamed);
+  if (named.length === 0) throw refusal(`Column ${nameColumn + 1} of the sample sheet names no samples.`);
   for (const row of named) checkWidth(row, header.length, 0);
   const rows = new Map<string, Row>();
   for (const row of named.toReversed()) rows.set(row.cells[nameColumn] ?? '', row);
@@ -112,7 +119,7 @@ export function toSampleTable({ header, body }: Sheet, nameColumn: number): Samp
 
   const aside = others.filter((column) => !isFactor(column)).flatMap((column) => header[column] || []);
   const unstated = factors.filter(({ values }) => values.includes('')).map(({ name }) => name);
-  const unnamed = body.filter(({ cells }) => !cells[nameColumn]).map(({ line }) => `line ${line}`);
+  const unnamed = body.filter((row) => !isNamed(row)).map(({ line }) => `line ${line}`);
   const notes = [
     aside.length > 0 && `Columns of the sample sheet that are not factors: ${listed(aside)}.`,
     unnamed.length > 0 && `Left out of the sample sheet, as naming no sample: ${listed(unnamed)}.`,
