@@ -1,6 +1,6 @@
 import { ApplicationFailure, CancelledFailure, Context, log } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
-import { codeOf, LimitError, StoreError } from '../domain/errors.js';
+import { codeOf, FlowError, LimitError, StoreError } from '../domain/errors.js';
 import { REASONS } from '../domain/outcomes.js';
 import { RunFailure } from '../domain/run-failure.js';
 
@@ -40,7 +40,7 @@ export function forHistory(error: unknown): Error {
     return bare(ApplicationFailure.nonRetryable(message, ending.reason));
   }
   if (Context.current().cancellationSignal.aborted) return bare(new CancelledFailure('Cancelled'));
-  if (error instanceof StoreError) return retryLater('store_unavailable', error.message);
+  if (error instanceof FlowError && error.code === 'store') return retryLater('store_unavailable', error.message);
   const kind = codeOf(error) ?? (error instanceof Error ? error.name : typeof error);
   return retryLater(
     'infrastructure',

@@ -81,6 +81,6 @@ export function classifyFailedAnalysis(description: string): RunFailure {
 }
 
 export function classifyFailedLoad(description: string): RunFailure {
-  const unknown = /Unknown (example|resource|.*Atlas)|is not a valid|is not available on/.test(description);
+  const unknown = /Unknown .*(dataset|identifier)|is not a valid|is not available on/.test(description);
   return new RunFailure(unknown ? 'unknown_dataset' : 'load_failed', '', { serviceMessage: description });
 }
