@@ -1,5 +1,9 @@
 export { connect, type ConnectOptions, type ReactomeFlow, type StartOptions } from './flow.js';
 
+export { toolDefinitions, type ToolDefinition } from './toolbox/definitions.js';
+export { dispatchTool, type ToolCall, type ToolHost } from './toolbox/dispatch.js';
+export type { ToolReply } from './toolbox/reply.js';
+
 export {
   FlowError,
   InvalidInputError,

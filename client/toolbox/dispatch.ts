@@ -1,0 +1,81 @@
+import type { z } from 'zod';
+import { describeIssues, FlowError } from '../../domain/errors.js';
+import { clip } from '../../domain/text.js';
+import type { ReactomeFlow, StartOptions } from '../flow.js';
+import { cancelAnalysis, checkAnalysis, startAnalysis } from './analyses.js';
+import { describeDataset, findDatasets } from './datasets.js';
+import { analysisTools, toolDefinitions, type AnalysisToolName } from './definitions.js';
+import { invalidCall, reply, replyToError, type ToolReply } from './reply.js';
+
+/** What the model wrote. */
+export interface ToolCall {
+  name: string;
+  /** An object, or its JSON as text. */
+  arguments?: unknown;
+}
+
+/** What the host knows, and the model cannot set. */
+export interface ToolHost extends StartOptions {
+  owner: string;
+}
+
+type Handler = (flow: ReactomeFlow, args: unknown, options: StartOptions) => Promise<ToolReply>;
+
+function checked<T>(
+  { input }: { input: z.ZodType<T> & { shape: object } },
+  handle: (flow: ReactomeFlow, args: T, options: StartOptions) => Promise<ToolReply>,
+): Handler {
+  return async (flow, args, options) => {
+    const parsed = input.safeParse(args);
+    if (parsed.success) return handle(flow, parsed.data, options);
+    const accepted = Object.keys(input.shape).join(', ');
+    return invalidCall(`Wrong arguments (the tool takes ${accepted}): ${clip(describeIssues(parsed.error), 1000)}`);
+  };
+}
+
+const analysisHandlers: Record<AnalysisToolName, Handler> = {
+  gsa_find_datasets: checked(analysisTools.gsa_find_datasets, findDatasets),
+  gsa_describe_dataset: checked(analysisTools.gsa_describe_dataset, describeDataset),
+  gsa_start_analysis: checked(analysisTools.gsa_start_analysis, startAnalysis),
+  gsa_check_analysis: checked(analysisTools.gsa_check_analysis, checkAnalysis),
+  gsa_cancel_analysis: checked(analysisTools.gsa_cancel_analysis, cancelAnalysis),
+};
+
+const live =
+  (name: string): Handler =>
+  async (flow, args) => {
+    const { outcome, model, user } = await flow.callTool(name, args);
+    return reply(outcome, model, user);
+  };
+
+const handlers = new Map([
+  ...toolDefinitions.live.map(({ name }): [string, Handler] => [name, live(name)]),
+  ...Object.entries(analysisHandlers),
+]);
+
+function decoded(args: unknown): { value: unknown } | undefined {
+  if (typeof args !== 'string') return { value: args ?? {} };
+  try {
+    return { value: JSON.parse(args.trim() || '{}') };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Carries out a model's call of any of the ten tools. A mistake of the model's, or an outage, is a reply too. */
+export async function dispatchTool(
+  flow: ReactomeFlow,
+  call: ToolCall,
+  { owner, idempotencyKey }: ToolHost,
+): Promise<ToolReply> {
+  const own = flow.as(owner);
+  const [handle, args] = [handlers.get(call.name), decoded(call.arguments)];
+  if (!handle) return invalidCall(`There is no such tool. The tools are: ${[...handlers.keys()].join(', ')}.`);
+  if (!args) return invalidCall('The arguments are not valid JSON.');
+  try {
+    return await handle(own, args.value, { idempotencyKey });
+  } catch (error) {
+    if (error instanceof FlowError) return replyToError(error);
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { datasetDescription, datasetHit } from '../../domain/dataset.js';
+import { LimitError, type ErrorCode, type FlowError } from '../../domain/errors.js';
+import { printsAs } from '../../domain/private.js';
+import { link, userView } from '../../domain/user-view.js';
+
+export const toolReply = z.object({
+  outcome: z.enum(['ok', 'pending', 'not_found', 'invalid', 'unavailable']),
+  model: z.string().describe('For the prompt'),
+  user: z
+    .object({
+      links: z.array(link),
+      runId: z.string().optional(),
+      markdown: z.string().optional().describe("An ended run's result as a chat message"),
+      result: userView.optional(),
+      hits: z.array(datasetHit).optional(),
+      dataset: datasetDescription.optional(),
+      error: z.string().optional().describe('What went wrong, in plain text'),
+    })
+    .describe('For the screen, and never for a prompt'),
+});
+export type ToolReply = z.infer<typeof toolReply>;
+
+export const reply = (
+  outcome: ToolReply['outcome'],
+  model: string | object,
+  user: Partial<ToolReply['user']> = {},
+): ToolReply => ({
+  outcome,
+  model: typeof model === 'string' ? model : JSON.stringify(model),
+  user: printsAs("user's part of a tool reply", { links: [], ...user }),
+});
+
+export const invalidCall = (sentence: string): ToolReply => reply('invalid', `Invalid call. ${sentence}`);
+
+const TRY_LATER = 'This says nothing about the data. Tell the user to try again later.';
+
+const FOR_MODEL: Record<ErrorCode, [ToolReply['outcome'], string]> = {
+  invalid_input: ['invalid', 'Invalid call. It was refused: check the accession, the source and the species.'],
+  not_found: [
+    'not_found',
+    'This user has no run or upload with this id. An upload goes once it is analysed, so ask for the file again.',
+  ],
+  conflict: ['invalid', 'Invalid call. Another analysis was already started here. Start this one in a later turn.'],
+  not_ended: ['pending', 'The analysis has not ended yet.'],
+  limit: ['unavailable', `There is no room for another analysis. ${TRY_LATER}`],
+  unreachable: ['unavailable', `The analysis service cannot be reached. ${TRY_LATER}`],
+  service: ['unavailable', `ReactomeGSA could not answer. ${TRY_LATER}`],
+  store: ['unavailable', `The analysis service has a fault in its storage. ${TRY_LATER}`],
+};
+
+const TOO_MANY_RUNS = 'This user has as many live analyses as is allowed. One must end or be cancelled first.';
+
+/** An error's message can name the user's samples and groups, so the model's text follows from its code alone. */
+export function replyToError(error: FlowError): ToolReply {
+  const [outcome, text] = FOR_MODEL[error.code];
+  const tooMany = error instanceof LimitError && error.limit === 'live_runs';
+  return reply(outcome, tooMany ? TOO_MANY_RUNS : text, { error: error.message });
+}
