@@ -4,6 +4,7 @@ import { InvalidInputError } from '../../../domain/errors.js';
 import { parseSettings, type Environment } from '../../../domain/settings.js';
 import { homeOf, liveHost } from '../../../store/home.js';
 import type { Host } from '../../../worker/embedded/host.js';
+import { homeToken } from '../../gateway/token.js';
 import type { Handler, Invocation } from '../invocation.js';
 import { aligned, print, say } from '../output.js';
 
@@ -41,24 +42,29 @@ async function hostWhenFree(environment: Environment, signal: AbortSignal): Prom
 
 export const dev: Handler = async (invocation) => {
   const { flags, signal } = invocation;
-  if (parseSettings(listeningEnv(invocation)).TEMPORAL_ADDRESS !== undefined) {
+  const settings = parseSettings(listeningEnv(invocation));
+  if (settings.TEMPORAL_ADDRESS !== undefined) {
     throw new InvalidInputError(
       '`dev` runs a Temporal of its own. Unset TEMPORAL_ADDRESS, or use `worker` and `gateway`.',
     );
   }
-  const [{ startStandIns }, { freePort }] = await Promise.all([
+  const [{ startStandIns }, { freePort }, { startGateway }] = await Promise.all([
     import('../stand-ins.js'),
     import('../../../worker/embedded/ports.js'),
+    import('../../gateway/server.js'),
   ]);
   // The same port each time if it is free, since runs are pinned to the address.
   const standIns = flags.sandbox
     ? await startStandIns(listeningEnv(invocation), { port: await freePort(DEV_SANDBOX_PORT) })
     : undefined;
-  const host = await hostWhenFree(standIns?.env ?? listeningEnv(invocation), signal);
+  const env = standIns?.env ?? listeningEnv(invocation);
+  const host = await hostWhenFree(env, signal);
   try {
     const { address, dev } = host.notice;
-    announce({ temporal: address, ui: dev?.uiUrl, gsa: dev?.gsaUrl }, invocation);
-    await Promise.race([stopAsked(signal), host.failed]);
+    const token = settings.REACTOME_FLOW_GATEWAY_TOKEN ?? (await homeToken(homeOf(settings)));
+    const served = await startGateway({ env, token, home: homeOf(settings), anyPortIfBusy: true });
+    announce({ gateway: served.url, token, ui: dev?.uiUrl, temporal: address, gsa: dev?.gsaUrl }, invocation);
+    await Promise.race([stopAsked(signal), host.failed]).finally(() => served.close());
   } finally {
     await host.stop();
     await standIns?.close();
@@ -79,7 +85,19 @@ export const worker: Handler = async (invocation) => {
   return undefined;
 };
 
-export const gateway: Handler = () => Promise.reject(new InvalidInputError('The gateway is not built.'));
+export const gateway: Handler = async (invocation) => {
+  const env = listeningEnv(invocation);
+  const settings = parseSettings(env);
+  const token = settings.REACTOME_FLOW_GATEWAY_TOKEN;
+  if (token === undefined)
+    throw new InvalidInputError('`gateway` needs REACTOME_FLOW_GATEWAY_TOKEN. Make one with `openssl rand -hex 32`.');
+  const { startGateway } = await import('../../gateway/server.js');
+  const served = await startGateway({ env, token, home: homeOf(settings) });
+  announce({ gateway: served.url }, invocation);
+  await stopAsked(invocation.signal);
+  await served.close();
+  return undefined;
+};
 
 export const sandbox: Handler = async (invocation) => {
   const { startGsaSandbox } = await import('../../../sandbox/gsa/server.js');

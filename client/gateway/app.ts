@@ -1,0 +1,114 @@
+import Fastify, { type FastifyReply, type FastifyRequest } from 'fastify';
+import { serializerCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import { describeIssues } from '../../domain/errors.js';
+import { InvalidInputError, NotFoundError, type ReactomeFlow } from '../index.js';
+import type { App, Caller } from './caller.js';
+import { eventSender } from './events.js';
+import { traceOf, type Log } from './log.js';
+import { describeRoutes } from './openapi.js';
+import { problemOf, Refusal, sendProblem } from './problems.js';
+import { batchRoutes } from './routes/batches.js';
+import { healthRoutes } from './routes/health.js';
+import { lookupRoutes, toolListRoute } from './routes/lookups.js';
+import { resultRoutes } from './routes/results.js';
+import { runRoutes } from './routes/runs.js';
+import { uploadRoutes, type UploadSetup } from './routes/uploads.js';
+import { bearsToken } from './token.js';
+
+export interface AppSetup extends UploadSetup {
+  flow: ReactomeFlow;
+  token: string;
+  log: Log;
+  /** Aborted when the gateway begins to stop. */
+  closing: AbortSignal;
+}
+
+const RECEIVE_MS = 15 * 60_000;
+const namedIds = z.object({ runId: z.string().optional(), batchId: z.string().optional() });
+
+function logWhenDone(request: FastifyRequest, { raw }: FastifyReply, log: Log): void {
+  const began = performance.now();
+  raw.once('close', () => {
+    const [route, status] = [request.routeOptions.url, raw.headersSent ? raw.statusCode : undefined];
+    // Until it has been found, an id is only the caller's text.
+    const ids = status !== undefined && status < 400 ? namedIds.safeParse(request.params).data : {};
+    const routine = status === 200 && (route === '/health' || route === '/ready');
+    const level = status === 500 ? 'error' : (status ?? 0) > 500 ? 'warn' : routine ? 'debug' : 'info';
+    const fields = { method: request.method, route, status, ms: Math.round(performance.now() - began) };
+    log(level, raw.writableFinished ? 'Request answered' : 'Caller left', { ...fields, ...ids, ...request.noted });
+  });
+}
+
+function callerOf(request: FastifyRequest, { raw }: FastifyReply, { flow, closing }: AppSetup): Caller {
+  const [owner, ...others] = request.raw.headersDistinct['x-owner'] ?? [];
+  if (!owner || others.length > 0) throw new InvalidInputError('Name the person in one X-Owner header.');
+  const [left, interrupted] = [new AbortController(), new AbortController()];
+  const interrupt = (): void => interrupted.abort(closing.reason);
+  closing.addEventListener('abort', interrupt);
+  raw.once('close', () => {
+    closing.removeEventListener('abort', interrupt);
+    left.abort();
+    interrupted.abort();
+  });
+  return { owner, flow: flow.as(owner), left: left.signal, signal: interrupted.signal };
+}
+
+async function addOwnedRoutes(app: App, setup: AppSetup): Promise<void> {
+  app.decorateRequest('caller');
+  app.addHook('onRequest', async (request, reply) => void (request.caller = callerOf(request, reply, setup)));
+  app.addHook('onRoute', (route) => void (route.schema = { ...route.schema, security: [{ token: [], owner: [] }] }));
+  const sendEvents = eventSender();
+  lookupRoutes(app);
+  runRoutes(app, sendEvents);
+  resultRoutes(app);
+  batchRoutes(app, sendEvents);
+  const { env, incoming, mostBytes } = setup;
+  await app.register(uploadRoutes, { env, incoming, mostBytes });
+}
+
+export async function createApp(setup: AppSetup): Promise<App> {
+  const { flow, token, log, closing } = setup;
+  const app = Fastify({
+    requestTimeout: RECEIVE_MS,
+    return503OnClosing: false,
+    exposeHeadRoutes: false,
+    routerOptions: { maxParamLength: 1000 },
+    frameworkErrors: (error, _, reply) => sendProblem(reply, problemOf(error)),
+  }).withTypeProvider<ZodTypeProvider>();
+
+  app.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
+    const { data, error } = schema.safeParse(input);
+    return error ? { error: new InvalidInputError(describeIssues(error)) } : { value: data };
+  });
+  app.setSerializerCompiler(serializerCompiler);
+  app.removeContentTypeParser('text/plain');
+  app.decorateRequest('noted');
+
+  app.addHook('onRequest', async (request, reply) => {
+    request.noted = {};
+    logWhenDone(request, reply, log);
+    reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
+    closing.throwIfAborted();
+    if (request.routeOptions.url !== '/health' && !bearsToken(request.headers.authorization, token))
+      throw new Refusal({ status: 401, code: 'unauthorized', detail: "Send the gateway's token as a bearer token." });
+  });
+  // A connection that was kept alive would hold up the stop.
+  app.addHook('onSend', async (_, reply) => void (closing.aborted && reply.header('connection', 'close')));
+
+  app.setErrorHandler((error, request, reply) => {
+    const interrupted = closing.aborted && error instanceof Error && error.name === 'AbortError';
+    const found = problemOf(interrupted ? closing.reason : error);
+    Object.assign(request.noted, { code: found.code }, found.code === 'unexpected' && traceOf(error));
+    sendProblem(reply, found);
+  });
+  app.setNotFoundHandler(() => {
+    throw new NotFoundError('There is no such route. See /openapi.json.');
+  });
+
+  await describeRoutes(app);
+  healthRoutes(app, () => flow.ping());
+  toolListRoute(app);
+  await app.register((owned: App) => addOwnedRoutes(owned, setup), { prefix: '/v1' });
+  return app;
+}

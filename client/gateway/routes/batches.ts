@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { describeIssues } from '../../../domain/errors.js';
+import { runOptions } from '../../../domain/request.js';
+import { batchStatus } from '../../batch/batch.js';
+import { batchRowResult } from '../../batch/result.js';
+import type { BatchRow } from '../../index.js';
+import { rerunSelection } from '../../rerun.js';
+import type { App } from '../caller.js';
+import { download } from '../downloads.js';
+import type { SendEvents } from '../events.js';
+import { batchRequest, keyHeader, noKeyHeader, nothing, runRequest, textOf } from '../schemas.js';
+
+const BATCH_BYTES = 8 * 1024 * 1024;
+const TSV = 'text/tab-separated-values; charset=utf-8';
+const params = z.object({ batchId: z.string() });
+
+const VERBS = {
+  pause: 'Start no more rows',
+  resume: 'Go on after a pause',
+  cancel: 'Cancel every row that has not ended',
+};
+
+/** Nothing of a refused row reaches the library, which would open a path in it. */
+function rowOf({ label, ...fields }: z.infer<typeof batchRequest>['rows'][number]): BatchRow {
+  const { data, error } = runRequest.safeParse(fields);
+  return { label, request: data ?? {}, problem: error && describeIssues(error) };
+}
+
+function startingRoutes(app: App): void {
+  app.post(
+    '/batches',
+    {
+      bodyLimit: BATCH_BYTES,
+      schema: {
+        operationId: 'startBatch',
+        summary: 'Check every row, which waits for its datasets to load, and start them. 422 lists all bad rows',
+        headers: keyHeader,
+        body: batchRequest,
+        response: { 200: z.object({ checked: z.number() }), 202: params },
+      },
+    },
+    async ({ caller: { flow, signal }, body, headers, noted }, reply) => {
+      const rows = body.rows.map(rowOf);
+      if (body.dryRun) {
+        await flow.checkBatch(rows, { signal });
+        return reply.send({ checked: rows.length });
+      }
+      const { id: batchId } = await flow.startBatch(rows, { signal, idempotencyKey: headers['idempotency-key'] });
+      noted.batchId = batchId;
+      return reply.code(202).header('location', `/v1/batches/${batchId}`).send({ batchId });
+    },
+  );
+
+  const rerun = params.partial().extend({ skipped: z.array(z.object({ runId: z.string(), message: z.string() })) });
+  app.post(
+    '/reruns',
+    {
+      schema: {
+        operationId: 'rerunMany',
+        summary: 'Run several runs again as one batch. 200 means that there was nothing to run',
+        headers: noKeyHeader,
+        body: z.strictObject({ select: rerunSelection, changes: runOptions.optional() }),
+        response: { 200: rerun, 202: rerun },
+      },
+    },
+    async ({ caller, body, noted }, reply) => {
+      const { batch, skipped } = await caller.flow.rerunMany(body.select, body.changes);
+      noted.batchId = batch?.id;
+      return reply.code(batch ? 202 : 200).send({ batchId: batch?.id, skipped });
+    },
+  );
+}
+
+export function batchRoutes(app: App, sendEvents: SendEvents): void {
+  startingRoutes(app);
+
+  app.get(
+    '/batches/:batchId',
+    { schema: { operationId: 'getBatch', summary: 'Where a batch stands', params, response: { 200: batchStatus } } },
+    ({ caller, params }) => caller.flow.batch(params.batchId).status(),
+  );
+
+  app.get(
+    '/batches/:batchId/events',
+    {
+      schema: {
+        operationId: 'followBatch',
+        summary: 'Each change of status, up to the end',
+        params,
+        response: { 200: textOf('text/event-stream', 'Events named status, and at most one named problem') },
+      },
+    },
+    ({ caller: { flow, signal }, params }, reply) => sendEvents(reply, flow.batch(params.batchId).progress({ signal })),
+  );
+
+  for (const verb of ['pause', 'resume', 'cancel'] as const) {
+    app.post(
+      `/batches/:batchId/${verb}`,
+      { schema: { operationId: `${verb}Batch`, summary: VERBS[verb], params, response: { 204: nothing } } },
+      async ({ caller, params }, reply) => {
+        await caller.flow.batch(params.batchId)[verb]();
+        return reply.code(204).send();
+      },
+    );
+  }
+
+  app.delete(
+    '/batches/:batchId',
+    {
+      schema: { operationId: 'deleteBatch', summary: 'Erase a batch and its rows', params, response: { 204: nothing } },
+    },
+    async ({ caller, params }, reply) => {
+      await caller.flow.batch(params.batchId).delete();
+      return reply.code(204).send();
+    },
+  );
+
+  app.get(
+    '/batches/:batchId/summary',
+    {
+      schema: {
+        operationId: 'getBatchSummary',
+        summary: 'The rows as they stand, in order. It is for the user',
+        params,
+        response: { 200: params.extend({ rows: z.array(batchRowResult), warnings: z.array(z.string()) }) },
+      },
+    },
+    ({ caller, params }) => caller.flow.batch(params.batchId).result(),
+  );
+
+  app.get(
+    '/batches/:batchId/summary.tsv',
+    {
+      schema: {
+        operationId: 'getBatchTable',
+        summary: 'The summary as a table',
+        params,
+        response: { 200: textOf('text/tab-separated-values', 'The table, as an attachment') },
+      },
+    },
+    async ({ caller, params }, reply) => {
+      const text = async (): Promise<string> => (await caller.flow.batch(params.batchId).result()).summaryTable();
+      return download(reply, params.batchId, { name: 'summary.tsv', contentType: TSV, text });
+    },
+  );
+}

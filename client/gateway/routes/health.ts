@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { FlowError } from '../../index.js';
+import type { App } from '../caller.js';
+import { Refusal } from '../problems.js';
+
+const response = { 200: z.object({ ok: z.literal(true) }) };
+
+export function healthRoutes(app: App, ping: () => Promise<void>): void {
+  app.get(
+    '/health',
+    { schema: { operationId: 'health', summary: 'The process answers', security: [], response } },
+    () => ({ ok: true }) as const,
+  );
+
+  // A ping is a workflow, so requests that overlap share one.
+  let pinging: Promise<void> | undefined;
+  app.get(
+    '/ready',
+    { schema: { operationId: 'ready', summary: 'Temporal answers, and a worker that shares the store', response } },
+    async () => {
+      await (pinging ??= ping().finally(() => (pinging = undefined))).catch((error: unknown) => {
+        throw error instanceof FlowError
+          ? new Refusal({ status: 503, code: error.code, detail: error.message })
+          : error;
+      });
+      return { ok: true } as const;
+    },
+  );
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { modelView } from '../../../domain/model-view.js';
+import { userView } from '../../../domain/user-view.js';
+import { NotFoundError } from '../../index.js';
+import type { App } from '../caller.js';
+import { download } from '../downloads.js';
+import { runDiff, textOf } from '../schemas.js';
+import { params } from './runs.js';
+
+const top = (most: number): z.ZodType<{ top?: number }> =>
+  z.strictObject({ top: z.coerce.number().int().min(0).max(most).optional().describe('Pathways a dataset; 20') });
+
+export function resultRoutes(app: App): void {
+  app.get(
+    '/runs/:runId/model',
+    {
+      schema: {
+        operationId: 'getModelView',
+        summary: 'The result for a prompt',
+        params,
+        querystring: top(100),
+        response: { 200: modelView },
+      },
+    },
+    async ({ caller, params, query }) => (await caller.flow.run(params.runId).result()).forModel(query),
+  );
+
+  app.get(
+    '/runs/:runId/user',
+    {
+      schema: {
+        operationId: 'getUserView',
+        summary: "The result for the person's screen, with a chat message and the list of files",
+        params,
+        querystring: top(10_000),
+        response: {
+          200: userView.extend({
+            markdown: z.string(),
+            files: z.array(z.object({ name: z.string(), contentType: z.string() })),
+          }),
+        },
+      },
+    },
+    async ({ caller, params, query }) => {
+      const result = await caller.flow.run(params.runId).result();
+      return { ...result.forUser(query), markdown: result.markdown(), files: result.files() };
+    },
+  );
+
+  app.get(
+    '/runs/:runId/files/*',
+    {
+      schema: {
+        operationId: 'getFile',
+        summary: "One of the files that the user's view lists",
+        params: params.extend({ '*': z.string() }),
+        response: { 200: textOf('*/*', 'The file, as an attachment') },
+      },
+    },
+    async ({ caller, params }, reply) => {
+      const files = (await caller.flow.run(params.runId).result()).files();
+      const file = files.find(({ name }) => name === params['*']);
+      if (!file)
+        throw new NotFoundError(`There is no such file. This run has: ${files.map(({ name }) => name).join(', ')}.`);
+      return download(reply, params.runId, file);
+    },
+  );
+
+  app.get(
+    '/runs/:runId/diff',
+    {
+      schema: {
+        operationId: 'diffRuns',
+        summary: 'What changed since another run. It is for the user',
+        params,
+        querystring: z.strictObject({ since: z.string() }),
+        response: { 200: runDiff },
+      },
+    },
+    ({ caller, params, query }) => caller.flow.diff(query.since, params.runId),
+  );
+}

@@ -1,0 +1,102 @@
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { runOptions } from '../../../domain/request.js';
+import { runStatus } from '../../../domain/status.js';
+import type { Run } from '../../index.js';
+import { listFilter } from '../../list.js';
+import type { App } from '../caller.js';
+import type { SendEvents } from '../events.js';
+import { keyHeader, noKeyHeader, nothing, runRequest, textOf } from '../schemas.js';
+
+export const params = z.object({ runId: z.string() });
+const started = { 202: z.object({ runId: z.string() }) };
+
+function accepted(reply: FastifyReply, { id: runId }: Run): { runId: string } {
+  reply.request.noted.runId = runId;
+  reply.code(202).header('location', `/v1/runs/${runId}`);
+  return { runId };
+}
+
+export function runRoutes(app: App, sendEvents: SendEvents): void {
+  app.post(
+    '/runs',
+    {
+      schema: {
+        operationId: 'startRun',
+        summary: 'Start an analysis',
+        headers: keyHeader,
+        body: runRequest,
+        response: started,
+      },
+    },
+    async ({ caller, body, headers }, reply) =>
+      accepted(reply, await caller.flow.start(body, { idempotencyKey: headers['idempotency-key'] })),
+  );
+
+  app.get(
+    '/runs',
+    {
+      schema: {
+        operationId: 'listRuns',
+        summary: "The owner's runs, newest first",
+        querystring: listFilter.extend({ limit: z.coerce.number().int().min(1).max(1000).optional() }),
+        response: { 200: z.object({ runs: z.array(runStatus) }) },
+      },
+    },
+    async ({ caller, query }) => ({ runs: await caller.flow.list(query) }),
+  );
+
+  app.get(
+    '/runs/:runId',
+    { schema: { operationId: 'getRun', summary: 'Where a run stands', params, response: { 200: runStatus } } },
+    ({ caller, params }) => caller.flow.run(params.runId).status(),
+  );
+
+  app.get(
+    '/runs/:runId/events',
+    {
+      schema: {
+        operationId: 'followRun',
+        summary: 'Each change of status, up to the end',
+        params,
+        response: { 200: textOf('text/event-stream', 'Events named status, and at most one named problem') },
+      },
+    },
+    ({ caller: { flow, signal }, params }, reply) => sendEvents(reply, flow.run(params.runId).progress({ signal })),
+  );
+
+  app.post(
+    '/runs/:runId/cancel',
+    { schema: { operationId: 'cancelRun', summary: 'Ask a run to stop', params, response: { 204: nothing } } },
+    async ({ caller, params }, reply) => {
+      await caller.flow.run(params.runId).cancel();
+      return reply.code(204).send();
+    },
+  );
+
+  app.delete(
+    '/runs/:runId',
+    {
+      schema: { operationId: 'deleteRun', summary: 'Erase a run and its results', params, response: { 204: nothing } },
+    },
+    async ({ caller, params }, reply) => {
+      await caller.flow.run(params.runId).delete();
+      return reply.code(204).send();
+    },
+  );
+
+  app.post(
+    '/runs/:runId/rerun',
+    {
+      schema: {
+        operationId: 'rerun',
+        summary: 'Run an ended run again, with any changes',
+        params,
+        headers: noKeyHeader,
+        body: runOptions.nullish(),
+        response: started,
+      },
+    },
+    async ({ caller, params, body }, reply) => accepted(reply, await caller.flow.rerun(params.runId, body ?? {})),
+  );
+}

@@ -1,0 +1,53 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import multipart from '@fastify/multipart';
+import { z } from 'zod';
+import { inspection } from '../../../domain/matrix/reading.js';
+import type { Environment } from '../../../domain/settings.js';
+import { Allowance } from '../allowance.js';
+import type { App } from '../caller.js';
+import { Refusal } from '../problems.js';
+import { Readers } from '../reader.js';
+import { uploadOptions } from '../schemas.js';
+import { receiveForm } from '../upload-form.js';
+
+export interface UploadSetup {
+  env: Environment;
+  /** Where files lie while they are read. */
+  incoming: string;
+  mostBytes: number;
+}
+
+export async function uploadRoutes(app: App, { env, incoming, mostBytes }: UploadSetup): Promise<void> {
+  await app.register(multipart);
+  const uploads = new Allowance('uploads', { each: 4, total: 16 });
+  const readers = new Readers(env);
+
+  const schema = {
+    operationId: 'upload',
+    summary: "Read a person's matrix and keep it, with their design. 422 gives the choice that it needs",
+    consumes: ['multipart/form-data'],
+    body: z.object({ matrix: z.file(), samples: z.file().optional(), options: uploadOptions.optional() }),
+    response: { 201: z.object({ uploadId: z.string(), inspection }) },
+  };
+  // The body is a stream, which `receiveForm` checks as it comes.
+  app.post('/uploads', { schema, validatorCompiler: () => () => true }, async (request, reply) => {
+    const { owner, left } = request.caller;
+    const { uploadId, inspection } = await uploads.during(owner, async () => {
+      const folder = await mkdtemp(join(incoming, 'upload-'));
+      try {
+        left.throwIfAborted();
+        return await readers.stage(owner, await receiveForm(request, folder, mostBytes), left);
+      } finally {
+        await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+      }
+    });
+    if (uploadId !== undefined) return reply.code(201).send({ uploadId, inspection });
+    const unread = { detail: inspection.message ?? 'The file cannot be read.', inspection };
+    throw new Refusal(
+      inspection.limit
+        ? { status: 413, code: 'limit', limit: 'size', ...unread }
+        : { status: 422, code: 'invalid_input', ...unread },
+    );
+  });
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { MOST_BATCH_ROWS } from '../../domain/batch.js';
+import { id } from '../../domain/ids.js';
+import { pathway } from '../../domain/pathways.js';
+import { MOST_DATASETS, publicDatasetRequest, runOptions } from '../../domain/request.js';
+import type { RunRequest } from '../index.js';
+import { uploadRequest } from '../uploads.js';
+
+// The library also takes paths, as `matrix` and `samples`. These strict objects are what keeps them from a caller.
+const dataset = publicDatasetRequest.partial().extend({ upload: id.optional().describe('From POST /v1/uploads') });
+
+const remoteRequest = runOptions.extend({
+  ...dataset.shape,
+  datasets: z.array(dataset).min(1).max(MOST_DATASETS).optional(),
+});
+type RemoteRequest = z.infer<typeof remoteRequest>;
+
+const namesItsData = (request: RemoteRequest): request is RemoteRequest & RunRequest =>
+  (request.datasets ?? [request]).every(
+    ({ accession, upload }) => (accession === undefined) !== (upload === undefined),
+  );
+
+export const runRequest = remoteRequest
+  .refine(namesItsData, 'A dataset needs exactly one of accession and upload.')
+  .describe('The fields of one dataset beside the options, or several in `datasets`');
+
+export const uploadOptions = uploadRequest.omit({ matrix: true, samples: true });
+
+export const batchRequest = z.strictObject({
+  rows: z
+    // Each is checked later, so that one answer names every bad row.
+    .array(z.looseObject({ label: z.string().max(200).optional() }))
+    .min(1)
+    .max(MOST_BATCH_ROWS)
+    .describe('Each like the body of POST /v1/runs, with an optional label'),
+  dryRun: z.boolean().optional(),
+});
+
+export const keyHeader = z.looseObject({ 'idempotency-key': z.string().min(1).max(500).optional() });
+
+/** Ignoring the key would let a caller believe that repeating the request is safe. */
+export const noKeyHeader = z.looseObject({}).refine((headers) => !('idempotency-key' in headers), {
+  error: 'A rerun takes no Idempotency-Key.',
+});
+
+const standing = pathway.pick({ direction: true, fdr: true }).nullable();
+const changed = z.array(pathway.pick({ id: true, name: true }).extend({ before: standing, after: standing }));
+
+export const runDiff = z.object({
+  before: z.string(),
+  after: z.string(),
+  changes: z.array(z.object({ what: z.string(), before: z.string().nullable(), after: z.string().nullable() })),
+  warnings: z.array(z.string()),
+  datasets: z.array(
+    z.object({
+      name: z.string(),
+      becameSignificant: changed,
+      ceasedToBeSignificant: changed,
+      changedDirection: changed,
+      appeared: changed,
+      vanished: changed,
+    }),
+  ),
+});
+
+export const nothing = z.undefined().describe('No content');
+
+/** A response that is not JSON, for the OpenAPI document. */
+export const textOf = (type: string, description: string): object => ({
+  description,
+  content: { [type]: { schema: z.string() } },
+});
