@@ -1,0 +1,90 @@
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { z } from 'zod';
+import { connect, type ReactomeFlow, type Run, type RunRequest } from '../../client/index.js';
+import type { Environment } from '../../domain/settings.js';
+import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
+import { readHostNotice } from '../../store/home.js';
+import { reapServer } from '../../worker/embedded/server.js';
+import { built, type Child, type Lab } from './lab.js';
+import { MELANOMA, type Service } from './service.js';
+
+export const CLI = built('client/cli/main.js');
+
+/** `reactome-flow dev` as a child, and the library as its client. */
+export interface Dev {
+  flow: ReactomeFlow;
+  temporal: Client;
+  home: string;
+  address: string;
+  /** The process that holds the worker. Temporal's server and the MCP server are others. */
+  worker: Child;
+  serverPid(): number;
+  /** Another client, whose runs go to this service. */
+  clientOf(service: Service): Promise<ReactomeFlow>;
+  /** Starts `dev` in the same home again, after `worker` was killed. */
+  restart(): Promise<void>;
+}
+
+/** Each `dev` tries the same ports first, so two must not start at once. */
+let starting: Promise<unknown> = Promise.resolve();
+
+export async function startDev(lab: Lab, service: Service, settings: Environment = {}): Promise<Dev> {
+  const home = mkdtempSync(join(lab.folder, 'home-'));
+  const env = {
+    ...lab.env,
+    REACTOME_FLOW_HOME: home,
+    REACTOME_GSA_URL: service.url,
+    REACTOME_MCP_COMMAND: mcpSandboxCommand(),
+    REACTOME_FLOW_GATEWAY_PORT: '0',
+    ...settings,
+  };
+  const serverPid = (): number => readHostNotice(home)?.serverPid ?? 0;
+  lab.atEnd(() => reapServer(home, serverPid()));
+
+  function launch(): Promise<{ worker: Child; address: string }> {
+    const launched = starting.then(async () => {
+      const worker = lab.node([CLI, 'dev', '--json'], env);
+      return { worker, address: (await worker.announced(z.object({ temporal: z.string() }))).temporal };
+    });
+    starting = launched.catch(() => {});
+    return launched;
+  }
+
+  async function clientOf({ url }: Service): Promise<ReactomeFlow> {
+    const client = await connect({ env: { ...env, REACTOME_GSA_URL: url } });
+    lab.atEnd(() => client.close());
+    return client;
+  }
+
+  const { worker, address } = await launch();
+  const [flow, connection] = [await clientOf(service), Connection.lazy({ address })];
+  lab.atEnd(() => connection.close());
+  const temporal = new Client({ connection });
+  return { flow, temporal, home, address, worker, serverPid, clientOf, restart: async () => void (await launch()) };
+}
+
+/** Waits for the result and reads it. A run that did not complete would flatter any figure, so it throws. */
+export async function completed(run: Run): Promise<void> {
+  const result = await run.wait();
+  if (result.outcome !== 'complete' || !result.forModel().datasets[0]?.top.length)
+    throw new Error(`A run did not complete: ${String(result)}`);
+}
+
+export const analyse = async ({ flow }: Dev, request: RunRequest = MELANOMA): Promise<void> =>
+  completed(await flow.start(request));
+
+export const LOOKUP = { name: 'reactome_get_pathway', arguments: { id: 'R-HSA-109582' } };
+
+export async function lookUp({ flow }: Dev): Promise<void> {
+  const { outcome, model } = await flow.callTool(LOOKUP.name, LOOKUP.arguments);
+  if (outcome !== 'ok') throw new Error(`A tool call was ${outcome}: ${model}`);
+}
+
+/** Starts a run on a service that holds its analyses, and returns once it is being polled. */
+export async function openRun(lab: Lab, { flow }: Dev, lookEveryMs = 100): Promise<Run> {
+  const run = await flow.start(MELANOMA);
+  await lab.until(async () => (await run.status()).stage === 'analysing', lookEveryMs);
+  return run;
+}

@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { connectDirectly } from '../baselines/direct-mcp.js';
+import { millis, times, type Findings, type Row } from '../report.js';
+import { completed, lookUp, openRun, startDev } from '../rig/dev.js';
+import { built, type Lab } from '../rig/lab.js';
+import { interleaved, median, timed } from '../rig/samples.js';
+import { MELANOMA, SMALL, startService } from '../rig/service.js';
+
+const againstFloor = (measure: string, ms: number, floorMs: number, most: number): Row => ({
+  measure,
+  ours: `${millis(ms)} (${times(ms / floorMs)})`,
+  baseline: `floor: ${millis(floorMs)}`,
+  target: { text: `at most ${most}× the floor`, met: ms <= most * floorMs },
+});
+
+/** The short calls, in turns with empty workflows on the same server. */
+export async function calls(lab: Lab): Promise<Findings> {
+  const service = await startService(lab, { size: SMALL });
+  const dev = await startDev(lab, service);
+  const floor = lab.node([built('bench/baselines/floor-main.js'), dev.address]);
+  const { taskQueue } = await floor.announced(z.object({ taskQueue: z.string() }));
+  const callDirectly = await connectDirectly(lab);
+  const { workflow } = dev.temporal;
+  const fresh = (): { taskQueue: string; workflowId: string } => ({ taskQueue, workflowId: randomUUID() });
+
+  /** Times a start, and lets what it started end before the next sample. */
+  async function startTime<T>(start: () => Promise<T>, finish: (started: T) => Promise<unknown>): Promise<number> {
+    const from = performance.now();
+    const started = await start();
+    const ms = performance.now() - from;
+    await finish(started);
+    await lab.sleep(50);
+    return ms;
+  }
+  const [start = [], floorStart = []] = await interleaved(
+    lab.count(30, 3),
+    () => startTime(() => dev.flow.start(MELANOMA), completed),
+    () =>
+      startTime(
+        () => workflow.start('oneActivity', fresh()),
+        (handle) => handle.result(),
+      ),
+  );
+
+  const [tool = [], floorTool = [], direct = []] = await interleaved(
+    lab.count(80, 5),
+    () => timed(() => lookUp(dev)),
+    () => timed(() => workflow.execute('oneActivity', fresh())),
+    () => timed(callDirectly),
+  );
+
+  await service.hold();
+  const [run, open] = [await openRun(lab, dev), await workflow.start('stayOpen', fresh())];
+  const [status = [], floorQuery = []] = await interleaved(
+    lab.count(150, 5),
+    () => timed(() => run.status()),
+    () => timed(() => open.query('stage')),
+  );
+
+  const toolRow = againstFloor(
+    "Tool call less the server's own time, p50",
+    median(tool) - median(direct),
+    median(floorTool),
+    1.3,
+  );
+  return {
+    rows: [
+      againstFloor('Start a run, p50', median(start), median(floorStart), 1.5),
+      againstFloor('Status of a run, p50', median(status), median(floorQuery), 1.5),
+      { ...toolRow, baseline: `${toolRow.baseline}; direct SDK call: ${millis(median(direct))}` },
+    ],
+    notes: [],
+    raw: { start, floorStart, status, floorQuery, tool, floorTool, direct },
+  };
+}

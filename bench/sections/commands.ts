@@ -1,0 +1,32 @@
+import { seconds, type Findings } from '../report.js';
+import { CLI } from '../rig/dev.js';
+import type { Lab } from '../rig/lab.js';
+import { interleaved, median, repeated, timed } from '../rig/samples.js';
+
+/** Whole commands, from starting the process to its exit. */
+export async function commands(lab: Lab): Promise<Findings> {
+  const run = (...args: string[]): Promise<number> => timed(() => lab.node(args).output());
+  const [help = [], node = []] = await interleaved(
+    lab.count(9, 1),
+    () => run(CLI, '--help'),
+    () => run('--eval', '0'),
+  );
+  const demo = await repeated(lab.count(3, 1), () => run(CLI, 'demo'));
+  return {
+    rows: [
+      {
+        measure: `\`demo\`, median of ${demo.length}`,
+        ours: seconds(median(demo)),
+        target: { text: 'under 8 s', met: median(demo) < 8000 },
+      },
+      {
+        measure: `\`--help\`, median of ${help.length}`,
+        ours: seconds(median(help)),
+        baseline: `Node alone: ${seconds(median(node))}`,
+        target: { text: 'under 0.3 s', met: median(help) < 300 },
+      },
+    ],
+    notes: [],
+    raw: { demo, help, node },
+  };
+}

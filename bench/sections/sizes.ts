@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import type { Run } from '../../client/index.js';
+import { megabytes, seconds, times, type Findings, type Row } from '../report.js';
+import { analyse, completed, startDev } from '../rig/dev.js';
+import { built, type Lab } from '../rig/lab.js';
+import { costOf, type Cost } from '../rig/memory.js';
+import { median, repeated } from '../rig/samples.js';
+import { LARGE, MELANOMA, startService, type Service } from '../rig/service.js';
+
+const scriptCost = z.object({ ms: z.number(), beforeMb: z.number(), peakMb: z.number(), resultBytes: z.number() });
+
+const byScript = (lab: Lab, { url }: Service, accession: string): Promise<z.infer<typeof scriptCost>> =>
+  lab.node([built('bench/baselines/polling-script-main.js'), url, accession]).announced(scriptCost);
+
+const extraMb = ({ beforeMb, peakMb }: Cost): number => peakMb - beforeMb;
+
+/** The worker's memory while a 100 MB matrix passes through it. */
+export async function largeMatrix(lab: Lab): Promise<Findings> {
+  const service = await startService(lab, { largeMatrixBytes: lab.count(100e6, 5e6) });
+  const dev = await startDev(lab, service);
+  await repeated(2, () => analyse(dev));
+
+  await service.hold();
+  const runs: Run[] = [];
+  const ours = await costOf(dev.worker.pid, async () => {
+    const run = await dev.flow.start(LARGE);
+    runs.push(run);
+    await lab.until(async () => ['analysing', 'ended'].includes((await run.status()).stage));
+  });
+  await service.release();
+  await Promise.all(runs.map(completed));
+  const matrixMb = ((await service.jobs()).at(-1)?.datasets[0]?.bytes ?? NaN) / 1e6;
+  const script = await byScript(lab, service, LARGE.accession);
+
+  const row = {
+    measure: `Extra worker memory for a ${megabytes(matrixMb)} matrix, download to submission`,
+    ours: `${megabytes(extraMb(ours))} (in ${seconds(ours.ms)})`,
+    baseline: `script: ${megabytes(extraMb(script))} (in ${seconds(script.ms)})`,
+    target: { text: 'under 64 MB', met: extraMb(ours) < 64 },
+  };
+  return { rows: [row], notes: [], raw: { matrixMb, ours, script } };
+}
+
+/** A whole run whose analysis takes no time, at the usual size and at ten times that. */
+export async function tenfold(lab: Lab): Promise<Findings> {
+  const [usualService, largeService] = await Promise.all([
+    startService(lab),
+    startService(lab, { size: { genes: lab.count(150_000, 30_000), geneSets: lab.count(25_000, 5000) } }),
+  ]);
+  const dev = await startDev(lab, usualService);
+  await analyse(dev);
+
+  async function measure(service: Service, repeats: number): Promise<{ row: Row; ms: number; raw: unknown }> {
+    const flow = await dev.clientOf(service);
+    await flow.describeDataset({ accession: MELANOMA.accession }); // The sandbox makes a matrix at first use.
+    const pairs = await repeated(repeats, async () => ({
+      ours: await costOf(dev.worker.pid, async () => completed(await flow.start(MELANOMA))),
+      script: await byScript(lab, service, MELANOMA.accession),
+    }));
+    const matrixMb = ((await service.jobs()).at(-1)?.datasets[0]?.bytes ?? NaN) / 1e6;
+    const resultMb = (pairs[0]?.script.resultBytes ?? NaN) / 1e6;
+    const show = (costs: Cost[]): string =>
+      `${seconds(median(costs.map(({ ms }) => ms)))}, ${megabytes(Math.max(...costs.map(extraMb)))}`;
+    const row = {
+      measure: `A run with ${megabytes(matrixMb)} in and ${megabytes(resultMb)} out: time, extra memory`,
+      ours: show(pairs.map(({ ours }) => ours)),
+      baseline: `script: ${show(pairs.map(({ script }) => script))}`,
+    };
+    return { row, ms: median(pairs.map(({ ours }) => ours.ms)), raw: { matrixMb, resultMb, pairs } };
+  }
+
+  const [usual, large] = [await measure(usualService, lab.count(3, 1)), await measure(largeService, lab.count(3, 1))];
+  return {
+    rows: [usual.row, { ...large.row, ours: `${large.row.ours} (${times(large.ms / usual.ms)} the time)` }],
+    notes: ["Times at the usual and tenfold sizes include the sandbox's own computing, for ours and the script alike."],
+    raw: { usual: usual.raw, large: large.raw },
+  };
+}

@@ -1,0 +1,145 @@
+import { analyseByScript } from '../baselines/polling-script.js';
+import { figure, percent, seconds, type Findings, type Row } from '../report.js';
+import { analyse, startDev } from '../rig/dev.js';
+import type { Lab } from '../rig/lab.js';
+import { mean, standardError, timed } from '../rig/samples.js';
+import { MELANOMA, startService, type Service } from '../rig/service.js';
+import type { RecordedMethod } from '../rig/timelines.js';
+
+interface Contestant {
+  service: Service;
+  analyse(method: RecordedMethod): Promise<unknown>;
+  /** From request to result in hand, in the order of starting. */
+  totals: Record<RecordedMethod, number[]>;
+}
+
+interface Trial {
+  totalMs: number;
+  analysisMs: number;
+  /** From the job's end to the request for its result. */
+  lagMs: number;
+  requests: number;
+  mostPollsInASecond: number;
+}
+
+const MOST_REQUESTS = { Camera: 1.5, PADOG: 0.6 };
+/** Longer than a start takes, up to its submission, so that no two starts meet. */
+const STAGGER_MS = 1800;
+
+async function trialsOf({ service, totals }: Contestant, method: RecordedMethod): Promise<Trial[]> {
+  const [log, all] = [await service.requests(), await service.jobs()];
+  const jobs = all.filter((job) => job.method === method).slice(1);
+  if (jobs.length !== totals[method].length) throw new Error(`There are more ${method} jobs than runs.`);
+  return jobs.map(({ id, at, endedAt }, index) => {
+    const asked = log.filter(({ path }) => path.endsWith(id));
+    const polls = asked.filter(({ endpoint }) => endpoint === 'status').map((poll) => poll.at);
+    return {
+      totalMs: totals[method][index] ?? NaN,
+      analysisMs: (endedAt ?? NaN) - at,
+      lagMs: (asked.find(({ endpoint }) => endpoint === 'result')?.at ?? NaN) - (endedAt ?? NaN),
+      requests: asked.length,
+      mostPollsInASecond: Math.max(...polls.map((from) => polls.filter((t) => t >= from && t < from + 1000).length)),
+    };
+  });
+}
+
+function rowsFor(method: RecordedMethod, ours: Trial[], fast: Trial[], slow: Trial[]): Row[] {
+  const average = (trials: Trial[], key: keyof Trial): number => mean(trials.map((trial) => trial[key]));
+  const most = (trials: Trial[], key: keyof Trial): number => Math.max(...trials.map((trial) => trial[key]));
+  const scripts = (show: (trials: Trial[]) => string): string =>
+    `1 s script: ${show(fast)}; 10 s script: ${show(slow)}`;
+  const total = (trials: Trial[]): string => `${figure(average(trials, 'totalMs') / 1000, 2)} s`;
+  const lag = (trials: Trial[]): string => `${seconds(average(trials, 'lagMs'))}, ${seconds(most(trials, 'lagMs'))}`;
+  const requests = (trials: Trial[]): string => figure(average(trials, 'requests'), 1);
+
+  const later = ours.map(({ totalMs }, index) => totalMs - (fast[index]?.totalMs ?? NaN));
+  const difference = `${figure(Math.abs(mean(later)) / 1000, 2)} ± ${seconds(standardError(later))}`;
+  const share = average(ours, 'requests') / average(fast, 'requests');
+  return [
+    {
+      measure: `${method}: request to result in hand, mean of ${ours.length}`,
+      ours: `${total(ours)} (${difference} ${mean(later) > 0 ? 'later' : 'sooner'})`,
+      baseline: scripts(total),
+      target: { text: 'no later than the 1 s script', met: mean(later) <= 0 },
+    },
+    {
+      measure: `${method}: end of the job to the request for its result, mean and worst`,
+      ours: lag(ours),
+      baseline: scripts(lag),
+      target: { text: 'within 1 s', met: most(ours, 'lagMs') <= 1000 },
+    },
+    {
+      measure: `${method}: most status requests in any second`,
+      ours: figure(most(ours, 'mostPollsInASecond')),
+      baseline: scripts((trials) => figure(most(trials, 'mostPollsInASecond'))),
+      target: { text: 'at most 3', met: most(ours, 'mostPollsInASecond') <= 3 },
+    },
+    {
+      measure: `${method}: status and result requests, mean`,
+      ours: `${requests(ours)} (${percent(share)})`,
+      baseline: scripts(requests),
+      target: {
+        text: `at most ${percent(MOST_REQUESTS[method])} of the 1 s script's`,
+        met: share <= MOST_REQUESTS[method],
+      },
+    },
+  ];
+}
+
+/** Whole analyses on the recorded timelines: ours against scripts that poll every 1 s and every 10 s. */
+export async function waiting(lab: Lab): Promise<Findings> {
+  const recorded = { seed: lab.seed, scale: lab.quick ? 0.05 : 1 };
+  // A sandbox for each, since one that is reading a submission answers nobody else.
+  const contestant = (service: Service, run: Contestant['analyse']): Contestant => ({
+    service,
+    analyse: run,
+    totals: { Camera: [], PADOG: [] },
+  });
+  async function script(intervalMs: number): Promise<Contestant> {
+    const service = await startService(lab, { recorded });
+    await analyseByScript(service.url, MELANOMA, 100);
+    await analyseByScript(service.url, { ...MELANOMA, method: 'PADOG' }, 100);
+    return contestant(service, (method) => analyseByScript(service.url, { ...MELANOMA, method }, intervalMs));
+  }
+  async function product(): Promise<Contestant> {
+    const service = await startService(lab, { recorded });
+    const dev = await startDev(lab, service, { REACTOME_FLOW_MAX_ANALYSES: '20' });
+    const ours = contestant(service, (method) => analyse(dev, { ...MELANOMA, method }));
+    await ours.analyse('Camera');
+    await ours.analyse('PADOG');
+    return ours;
+  }
+  const [ours, fast, slow] = await Promise.all([product(), script(1000), script(10_000)]);
+
+  // The short Camera runs fill the time that the PADOG runs take.
+  const rounds = [
+    ...new Array<RecordedMethod>(lab.count(8, 2)).fill('PADOG'),
+    ...new Array<RecordedMethod>(lab.count(26, 2)).fill('Camera'),
+  ];
+  const starts = rounds.flatMap((method, round) =>
+    (round % 2 ? [ours, fast, slow] : [fast, ours, slow]).map((who) => ({ who, method })),
+  );
+  await Promise.all(
+    starts.map(async ({ who, method }, turn) => {
+      const index = who.totals[method].push(NaN) - 1;
+      await lab.sleep(turn * STAGGER_MS);
+      who.totals[method][index] = await timed(() => who.analyse(method));
+    }),
+  );
+
+  const raw = await Promise.all(
+    (['Camera', 'PADOG'] satisfies RecordedMethod[]).map(async (method) => ({
+      method,
+      ours: await trialsOf(ours, method),
+      script1s: await trialsOf(fast, method),
+      script10s: await trialsOf(slow, method),
+    })),
+  );
+  return {
+    rows: raw.flatMap(({ method, ours, script1s, script10s }) => rowsFor(method, ours, script1s, script10s)),
+    notes: [
+      '"Later" and "sooner" are the mean difference from the 1 s script on the same timelines, ± its standard error. The runs overlap, so the admission limit is 20.',
+    ],
+    raw,
+  };
+}
