@@ -8,4 +8,4 @@ await (await fetch(`${url}/methods`)).text(); // Node loads its HTTP client at f
 const [start, beforeMb] = [performance.now(), process.memoryUsage.rss() / 1e6];
 const resultBytes = await analyseByScript(url, { ...MELANOMA, accession }, 1000);
 const peakMb = (process.resourceUsage().maxRSS * 1024) / 1e6;
-console.log(JSON.stringify({ ms: performance.now() - start, beforeMb, peakMb, resultBytes }));
+console.log(JSON.stringify({ ms: performance.now() - start, extraMb: peakMb - beforeMb, resultBytes }));

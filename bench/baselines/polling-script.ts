@@ -27,7 +27,10 @@ export async function analyseByScript(
     while (status.parse(JSON.parse(await call(path))).status === 'running') await sleep(intervalMs);
   }
 
-  await poll(`data/status/${await call('data/load/example_datasets', [{ name: 'dataset_id', value: accession }])}`);
+  const loadId = await call('data/load/example_datasets', [{ name: 'dataset_id', value: accession }]);
+  // Loopback can outrun even the load of a dataset that is there already, which would cost the script a whole interval.
+  await sleep(3);
+  await poll(`data/status/${loadId}`);
   const { type, sample_ids, sample_metadata } = summary.parse(JSON.parse(await call(`data/summary/${accession}`)));
   const data = await call(`data/download/${accession}?format=expr`);
   const design = {

@@ -15,21 +15,27 @@ export interface Cost {
   ms: number;
   beforeMb: number;
   peakMb: number;
+  /** The largest rise above any earlier level, so that garbage from before the work cannot hide it. */
+  extraMb: number;
 }
 
-/** How long `work` takes, and the most memory that the process `pid` holds meanwhile. */
+/** How long `work` takes, and how much memory the process `pid` holds meanwhile. */
 export async function costOf(pid: number, work: () => Promise<unknown>): Promise<Cost> {
   const beforeMb = residentMb(pid);
-  let peakMb = beforeMb;
-  const look = (): void => {
+  let [leastMb, peakMb, extraMb] = [beforeMb, beforeMb, 0];
+  function look(): void {
+    const mb = residentMb(pid);
+    [leastMb, peakMb, extraMb] = [Math.min(leastMb, mb), Math.max(peakMb, mb), Math.max(extraMb, mb - leastMb)];
+  }
+  function lookWhileAlive(): void {
     try {
-      peakMb = Math.max(peakMb, residentMb(pid));
+      look();
     } catch {
-      clearInterval(timer); // The process has died, which the last look below reports.
+      clearInterval(timer); // The last look reports it.
     }
-  };
-  const timer = setInterval(look, LINUX ? 20 : 200);
-  const start = performance.now();
+  }
+  const [timer, start] = [setInterval(lookWhileAlive, LINUX ? 20 : 200), performance.now()];
   await work().finally(() => clearInterval(timer));
-  return { ms: performance.now() - start, beforeMb, peakMb: Math.max(peakMb, residentMb(pid)) };
+  look();
+  return { ms: performance.now() - start, beforeMb, peakMb, extraMb };
 }

@@ -7,12 +7,10 @@ import { costOf, type Cost } from '../rig/memory.js';
 import { median, repeated } from '../rig/samples.js';
 import { LARGE, MELANOMA, startService, type Service } from '../rig/service.js';
 
-const scriptCost = z.object({ ms: z.number(), beforeMb: z.number(), peakMb: z.number(), resultBytes: z.number() });
+const scriptCost = z.object({ ms: z.number(), extraMb: z.number(), resultBytes: z.number() });
 
 const byScript = (lab: Lab, { url }: Service, accession: string): Promise<z.infer<typeof scriptCost>> =>
   lab.node([built('bench/baselines/polling-script-main.js'), url, accession]).announced(scriptCost);
-
-const extraMb = ({ beforeMb, peakMb }: Cost): number => peakMb - beforeMb;
 
 /** The worker's memory while a 100 MB matrix passes through it. */
 export async function largeMatrix(lab: Lab): Promise<Findings> {
@@ -34,9 +32,9 @@ export async function largeMatrix(lab: Lab): Promise<Findings> {
 
   const row = {
     measure: `Extra worker memory for a ${megabytes(matrixMb)} matrix, download to submission`,
-    ours: `${megabytes(extraMb(ours))} (in ${seconds(ours.ms)})`,
-    baseline: `script: ${megabytes(extraMb(script))} (in ${seconds(script.ms)})`,
-    target: { text: 'under 64 MB', met: extraMb(ours) < 64 },
+    ours: `${megabytes(ours.extraMb)} (in ${seconds(ours.ms)})`,
+    baseline: `script: ${megabytes(script.extraMb)} (in ${seconds(script.ms)})`,
+    target: { text: 'under 64 MB', met: ours.extraMb < 64 },
   };
   return { rows: [row], notes: [], raw: { matrixMb, ours, script } };
 }
@@ -59,8 +57,8 @@ export async function tenfold(lab: Lab): Promise<Findings> {
     }));
     const matrixMb = ((await service.jobs()).at(-1)?.datasets[0]?.bytes ?? NaN) / 1e6;
     const resultMb = (pairs[0]?.script.resultBytes ?? NaN) / 1e6;
-    const show = (costs: Cost[]): string =>
-      `${seconds(median(costs.map(({ ms }) => ms)))}, ${megabytes(Math.max(...costs.map(extraMb)))}`;
+    const show = (costs: Pick<Cost, 'ms' | 'extraMb'>[]): string =>
+      `${seconds(median(costs.map(({ ms }) => ms)))}, ${megabytes(Math.max(...costs.map(({ extraMb }) => extraMb)))}`;
     const row = {
       measure: `A run with ${megabytes(matrixMb)} in and ${megabytes(resultMb)} out: time, extra memory`,
       ours: show(pairs.map(({ ours }) => ours)),
