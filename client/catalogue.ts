@@ -19,6 +19,7 @@ import { errand, failureIn, runErrand, takeAnswer, Unanswered } from './errands.
 import { otherStore, ping } from './probe.js';
 
 const DESCRIBE_DEADLINE_MS = 30 * 60_000;
+const FAILURE_STANDS_FOR_RETRIES = 300;
 
 function serviceError(error: unknown): unknown {
   const failure = failureIn(error);
@@ -51,7 +52,11 @@ export const searchDatasets = async (context: Context, search: unknown): Promise
   ask(context, { search: parseInput(datasetSearch, search) }, datasetHits);
 
 /** Has a worker fetch a public dataset into the store. Callers that want the same one share the workflow. */
-export async function fetchDataset({ link }: Context, job: DatasetErrand, signal?: AbortSignal): Promise<void> {
+export async function fetchDataset(
+  { link, settings }: Context,
+  job: DatasetErrand,
+  signal?: AbortSignal,
+): Promise<void> {
   const workflowId = `dataset-${datasetKey(job.dataset)}-${job.scope}`;
   const options = {
     workflowId,
@@ -59,9 +64,14 @@ export async function fetchDataset({ link }: Context, job: DatasetErrand, signal
     args: [job],
     staticSummary: `Fetch ${job.dataset.accession}`,
   };
-  await link.call((client) =>
-    client.workflow.start('dataset', { ...options, workflowIdConflictPolicy: 'USE_EXISTING' }),
-  );
+  // A caller that could not wait for a load learns of its failure at the next call, instead of starting it again.
+  const last = await link.describe(workflowId);
+  const sinceEnd = Date.now() - (last?.closeTime?.getTime() ?? 0);
+  if (last?.status.name !== 'FAILED' || sinceEnd > FAILURE_STANDS_FOR_RETRIES * settings.REACTOME_FLOW_RETRY_INTERVAL) {
+    await link.call((client) =>
+      client.workflow.start('dataset', { ...options, workflowIdConflictPolicy: 'USE_EXISTING' }),
+    );
+  }
   const done = (client: Client): Promise<unknown> => client.workflow.getHandle(workflowId).result();
   await link.call(done, { long: true, signal }).catch((error: unknown) => {
     throw serviceError(error);

@@ -147,7 +147,7 @@ export class ReactomeFlow {
 export async function connect({ env = process.env, startServer }: ConnectOptions = {}): Promise<ReactomeFlow> {
   const settings = parseSettings(env);
   temporalAccess(settings);
-  const archive = await openArchive(settings);
+  const archive = await openArchive(settings, env);
   return new ReactomeFlow({
     settings,
     archive,

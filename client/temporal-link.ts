@@ -126,11 +126,18 @@ export class TemporalLink {
     const { client } = this.#connected;
     const timed = (): Promise<T> =>
       long ? request(client) : client.withDeadline(Date.now() + CALL_MS, () => request(client));
+    // The SDK never removes its listener from a signal, so it gets one that lasts no longer than this attempt.
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', abort);
     try {
-      return await (signal ? client.withAbortSignal(signal, timed) : timed());
+      return await client.withAbortSignal(own.signal, timed);
     } catch (error) {
       if (this.#closed || this.#connected.client !== client) throw this.#unreachable();
       throw error;
+    } finally {
+      signal?.removeEventListener('abort', abort);
     }
   }
 

@@ -23,9 +23,7 @@ export const REASONS = {
   invalid_parameter: rejected('A parameter does not fit the method. See `reactome-flow methods`.'),
   invalid_design: rejected('This comparison cannot be analysed. Correct the factor, the groups or the covariates.'),
   samples_mismatch: rejected("The dataset's annotation and matrix name different samples. Upload corrected files."),
-  unusable_matrix: rejected(
-    "The public dataset's matrix is malformed or over the size limit. Upload a corrected file.",
-  ),
+  unusable_matrix: rejected('The matrix is malformed, too small or too large. Upload a corrected file.'),
   upload_gone: rejected('The upload has expired or was deleted. Give the file again.'),
   service_refused: rejected("The service refused the submission. Its words are in the user's view."),
   analysis_failed: failed("The service could not analyse this data. Its words are in the user's view."),

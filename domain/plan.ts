@@ -8,6 +8,8 @@ import type { DesignChoice, StoredDatasetRequest, StoredRequest } from './reques
 import { RunFailure } from './run-failure.js';
 import { listed, tally } from './text.js';
 
+const FEWEST_IDENTIFIERS = 10;
+
 const parameters = z.record(z.string(), z.string());
 
 const plannedDataset = z.object({
@@ -117,5 +119,8 @@ export function planAnalysis(
       throw withOffer(error, asked, dataset, inputs.length > 1 ? `Dataset ${index + 1}: ` : '');
     }
   });
+  if (datasets.reduce((total, { rows }) => total + rows, 0) < FEWEST_IDENTIFIERS) {
+    throw new RunFailure('unusable_matrix', `The service needs at least ${FEWEST_IDENTIFIERS} genes or proteins.`);
+  }
   return { method: method.name, parameters: shared, datasets };
 }

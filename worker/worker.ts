@@ -43,7 +43,7 @@ export async function startWorker(
   prepare?: (dependencies: Dependencies) => Promise<void>,
 ): Promise<RunningWorker> {
   const { logger, metricMeter } = Runtime.instance();
-  const [archive, namespace] = [await openArchive(settings), namespaceOf(settings)];
+  const [archive, namespace] = [await openArchive(settings, environment), namespaceOf(settings)];
   const connection = await connectTo(address, settings);
   const dependencies = { archive, settings, temporal: new Client({ connection, namespace }) };
   try {

@@ -1,0 +1,110 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { MELANOMA, useDeployment } from '../support/deployment.js';
+import { filesIn, fileWith, ownData } from '../support/files.js';
+import { scratchFolder } from '../support/processes.js';
+
+const deployment = useDeployment();
+
+const leftovers = () => filesIn(deployment.storeFolder).filter((name) => /^(uploads|datasets|work|open)\//.test(name));
+
+test('every bad row is reported by its line, and nothing starts or stays', async () => {
+  const { cli, sandbox } = await deployment.scene();
+  const rows = [
+    'accession,matrix,samples,factor,reference,test,method,covariat',
+    'EXAMPLE_MEL_RNA,,,condition,MOCK,MCM,,',
+    'EXAMPLE_MEL_RNA,,,condition,MOCK,MCN,,',
+    '',
+    ',counts.csv,sheet.csv,condition,control,treated,GSEA,',
+    ',missing.csv,sheet.csv,condition,control,treated,,',
+    'EXAMPLE_NOPE,,,,,,,',
+    'GSE1,,,,,,,',
+    'EXAMPLE_MEL_RNA,,,condition,MOCK,MCM,,patient.id',
+  ];
+  const { code, json, stderr } = await cli('batch', fileWith('batch.csv', rows.join('\n'), dirname(ownData().matrix)));
+  expect(code).toBe(2);
+  expect(json.error.problems.map(({ line }) => line)).toEqual([3, 5, 6, 7, 8, 9]);
+  expect(stderr).toMatch(
+    /line 3: .*"MCN".*\nline 5: Unknown method.*\n.*\nline 7: .*no such dataset.*\nline 8: source is needed.*\nline 9: .*"covariat"/,
+  );
+  expect([sandbox.submissions, leftovers()]).toEqual([[], []]);
+});
+
+test('a dry run starts nothing, and nor does a batch whose results would not fit', async () => {
+  const file = fileWith('batch.json', JSON.stringify([MELANOMA, MELANOMA, MELANOMA]));
+  const [roomy, tight] = [await deployment.scene(), await deployment.scene({}, { REACTOME_FLOW_QUOTA_MB: '2.5' })];
+  expect(await roomy.cli('batch', file, '--dry-run')).toMatchObject({ code: 0, json: { dryRun: true } });
+  expect(await tight.cli('batch', file)).toMatchObject({ code: 2, json: { error: { code: 'limit' } } });
+  expect([roomy.sandbox.submissions, tight.sandbox.submissions, leftovers()]).toEqual([[], [], []]);
+});
+
+test('a contrasts file runs on one upload, and ends with a summary and a folder for each row', async () => {
+  const { cli, sandbox } = await deployment.scene();
+  const { matrix, samples } = ownData();
+  const contrasts = fileWith(
+    'contrasts.csv',
+    'id,variable,reference,target,blocking\n=up/down,condition,control,treated,lot\nback,condition,treated,control,NA\n',
+  );
+  const out = scratchFolder();
+  const { code, json } = await cli('batch', contrasts, '--matrix', matrix, '--samples', samples, '--out', out);
+
+  expect([code, json.rows.map(({ label, outcome }) => [label, outcome])]).toEqual([
+    0,
+    [
+      ['=up/down', 'complete'],
+      ['back', 'complete'],
+    ],
+  ]);
+  const designs = sandbox.submissions
+    .map(({ datasets: [{ design }] }) => [design.comparison.group1, 'lot' in design])
+    .sort();
+  expect(designs).toEqual([
+    ['control', true],
+    ['treated', false],
+  ]);
+  expect(filesIn(out)).toEqual(
+    expect.arrayContaining(['summary.tsv', '1-_up_down/pathways.tsv', '2-back/report.html']),
+  );
+  const [, first] = readFileSync(join(out, 'summary.tsv'), 'utf8').split('\n');
+  expect(first.split('\t').slice(1, 4)).toEqual(["'=up/down", json.rows[0].runId, 'complete']);
+  expect(leftovers()).toEqual([]);
+});
+
+test('a rerun needs no history, says what it is a rerun of, and can be compared', async () => {
+  const { cli, flow, sandbox } = await deployment.scene({ release: '93' });
+  const { runId } = await (await flow.start({ accession: 'EXAMPLE_MEL_RNA' })).wait();
+  await deployment.temporal.workflowService.deleteWorkflowExecution({
+    namespace: 'default',
+    workflowExecution: { workflowId: runId },
+  });
+  sandbox.setRelease('94');
+  const { json } = await cli('rerun', runId, '--method', 'PADOG');
+  expect(json.user.notes).toContain(`This is a rerun of ${runId}.`);
+  expect(sandbox.submissions[1].datasets[0].design).toEqual(sandbox.submissions[0].datasets[0].design);
+
+  const { json: diff } = await cli('diff', runId, json.runId);
+  expect(diff.changes).toEqual([
+    { what: 'method', before: 'Camera', after: 'PADOG' },
+    { what: 'release', before: '93', after: '94' },
+  ]);
+  expect(diff.warnings.join(' ')).toMatch(/PADOG is unseeded/);
+});
+
+test('runs older than a release are rerun once, each with its diff, and a lost upload is asked for', async () => {
+  const { cli, flow, sandbox } = await deployment.scene({ release: '80' });
+  const [old, own] = [await (await flow.start(MELANOMA)).wait(), await (await flow.start(ownData())).wait()];
+  sandbox.setRelease('81');
+  await (await flow.start(MELANOMA)).wait();
+  sandbox.editResult(({ results: [result] }) => void (result.pathways = result.pathways.replace(/\n[^\n]*\n$/, '\n')));
+  const out = scratchFolder();
+
+  const { code, json } = await cli('rerun', '--older-than', '81', '--out', out);
+  expect(json.rows).toMatchObject([{ rerunOf: old.runId, release: '81', changes: { vanished: 1, appeared: 0 } }]);
+  expect([code, json.skipped]).toEqual([
+    1,
+    [{ runId: own.runId, message: expect.stringMatching(/Give the file again/) }],
+  ]);
+  expect(filesIn(out).filter((name) => name.endsWith('diff.json'))).toHaveLength(1);
+  expect((await flow.rerunMany({ olderThanRelease: 81 })).batch).toBeUndefined();
+});

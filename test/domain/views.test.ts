@@ -1,0 +1,122 @@
+import { expect, test } from '@jest/globals';
+import { diffRuns } from '../../domain/diff.js';
+import { toModelView } from '../../domain/model-view.js';
+import { parseTable } from '../../domain/table.js';
+
+const tableOf = (...lines: string[]) => parseTable(lines.map((line) => line.replaceAll(',', '\t')).join('\n'));
+const COMPARISON = { factor: 'g', reference: 'a', test: 'b', covariates: [] };
+
+function recordOf(method: string, dataset: object = { comparison: COMPARISON }, release = '93') {
+  const planned = { name: 'd', matrix: { sha256: 'h' }, samples: [], parameters: {}, designNotes: [], ...dataset };
+  return {
+    runId: 'r',
+    outcome: 'complete',
+    plan: { method, parameters: {}, datasets: [planned] },
+    result: { release, sandbox: false },
+  };
+}
+
+const seenByModel = (table, record = recordOf('Camera')) => toModelView(record, [table], 20).datasets[0];
+
+test('columns are found by name, the order is FDR then p-value, and a missing FDR ranks as 1', () => {
+  const view = seenByModel(
+    tableOf(
+      'PValue,FDR,Name,Pathway',
+      '0.001,,Empty,P1',
+      '0.002,NA,Word,P2',
+      '0.04,0.05,Edge,P3',
+      '0.02,0.04,Second,P4',
+      '1e-05,0.04,First,P5',
+    ),
+  );
+  expect(view.top.map(({ name, fdr }) => [name, fdr])).toEqual([
+    ['First', 0.04],
+    ['Second', 0.04],
+    ['Edge', 0.05],
+    ['Empty', 1],
+    ['Word', 1],
+  ]);
+  expect(view).toMatchObject({
+    pathwayCount: 5,
+    significantCount: 2,
+    caveats: [expect.stringMatching(/no FDR for 2 of 5/)],
+  });
+  expect(view.top[0]).toEqual({ id: 'P5', name: 'First', direction: null, fdr: 0.04, pValue: 1e-5, genes: null });
+});
+
+test('with no FDR at all, the significant count is unknown and not zero', () => {
+  expect(seenByModel(tableOf('Pathway,Name', 'P1,One'))).toMatchObject({
+    pathwayCount: 1,
+    significantCount: null,
+    countsAreExact: false,
+  });
+});
+
+test('ssGSEA gives the most variable pathways, and a sample called FDR is still a sample', () => {
+  const view = seenByModel(
+    tableOf('Pathway,Name,FDR,NGenes', 'P1,Flat,0.01,0.01', 'P2,Varied,0.01,0.9'),
+    recordOf('ssGSEA', {}),
+  );
+  expect(view.top.map(({ name, fdr, genes }) => [name, fdr, genes])).toEqual([
+    ['Varied', null, null],
+    ['Flat', null, null],
+  ]);
+  expect(view.significantCount).toBeNull();
+});
+
+test('a method that we do not know is not taken to adjust its FDR', () => {
+  expect(seenByModel(tableOf('Pathway,FDR', 'P1,0.01'), recordOf('Novel'))).toMatchObject({
+    fdrAdjusted: false,
+    caveats: [expect.stringMatching(/not known/)],
+  });
+});
+
+test("the model's view stays under 8 KB however long the names are", () => {
+  const long = 'β'.repeat(2000);
+  const rows = Array.from(
+    { length: 50 },
+    (_, at) => `R-HSA-${1e9 + at},${long},Down,1.2345678901234567e-100,1.2345678901234567e-100,1234`,
+  );
+  const comparison = { factor: long, reference: long, test: long, covariates: Array(20).fill(long) };
+  const view = toModelView(
+    recordOf('PADOG', { accession: 'GSE1', comparison }),
+    [tableOf('Pathway,Name,Direction,FDR,PValue,NGenes', ...rows)],
+    20,
+  );
+  expect(view.datasets[0].top).toHaveLength(20);
+  expect(Buffer.byteLength(JSON.stringify(view))).toBeLessThan(8192);
+});
+
+test('a diff sorts pathways by what happened to them, and warns of what would mislead', () => {
+  const header = 'Pathway,Direction,FDR';
+  const before = {
+    ...recordOf('PADOG'),
+    tables: [tableOf(header, 'same,Up,0.01', 'rises,Up,0.2', 'falls,Up,0.01', 'turns,Up,0.01', 'goes,Up,0.01')],
+  };
+  const swapped = { comparison: { ...COMPARISON, reference: 'b', test: 'a' } };
+  const after = {
+    ...recordOf('PADOG', swapped, '94'),
+    tables: [tableOf(header, 'same,Up,0.02', 'rises,Up,0.01', 'falls,Up,NA', 'turns,Down,0.01', 'comes,Up,0.01')],
+  };
+  const {
+    datasets: [{ name, ...kinds }],
+    changes,
+    warnings,
+  } = diffRuns(before, after);
+
+  expect([
+    name,
+    Object.fromEntries(Object.entries(kinds).map(([kind, pathways]) => [kind, pathways.map(({ id }) => id)])),
+  ]).toEqual([
+    'd',
+    {
+      becameSignificant: ['rises'],
+      ceasedToBeSignificant: ['falls'],
+      changedDirection: ['turns'],
+      appeared: ['comes'],
+      vanished: ['goes'],
+    },
+  ]);
+  expect(changes.map(({ what }) => what)).toEqual(['release', 'reference', 'test']);
+  expect(warnings.join(' ')).toMatch(/PADOG is unseeded.*swapped/);
+});
