@@ -29,7 +29,8 @@ const releaseSignal = defineSignal<[Ticket]>('release');
 const placeQuery = defineQuery<number | null, [string]>('placeInLine');
 const usageQuery = defineQuery<Usage>('usage');
 
-const EVENTS_PER_EXECUTION = 1000;
+/** Few, since every run waits while another worker replays them. */
+const EVENTS_PER_EXECUTION = 500;
 const AUDITED_AT_ONCE = 16;
 /** With nobody waiting, an audit is only needed to end the runs that an operator terminated. */
 const UNHURRIED_AUDITS = 3;
@@ -51,7 +52,8 @@ export async function admission(
   gate: GateState = { limit: 1, auditMs: 5000, holders: [], waiting: [] },
 ): Promise<void> {
   const granting = new Set<Promise<void>>();
-  let auditing = true;
+  /** The history's length in the workflow task that brought the latest signal. */
+  let signalledAt = 0;
 
   function grant(ticket: Ticket): void {
     const sent: Promise<void> = getExternalWorkflowHandle(ticket.workflowId)
@@ -62,17 +64,21 @@ export async function admission(
   }
 
   setHandler(requestSignal, ({ ticket, limit, auditMs }) => {
+    signalledAt = workflowInfo().historyLength;
     Object.assign(gate, { limit, auditMs });
     // A holder that asks again has been reset, or started anew under the same id.
     if (gate.holders.some((holder) => sameTicket(holder, ticket))) grant(ticket);
     else join(gate, ticket);
   });
-  setHandler(releaseSignal, (ticket) => leave(gate, (other) => sameTicket(other, ticket)));
+  setHandler(releaseSignal, (ticket) => {
+    signalledAt = workflowInfo().historyLength;
+    leave(gate, (other) => sameTicket(other, ticket));
+  });
   setHandler(placeQuery, (workflowId) => placeInLine(gate, workflowId));
   setHandler(usageQuery, () => usage(gate));
 
   async function auditForever(): Promise<void> {
-    for (let turn = 0; auditing; turn += 1) {
+    for (let turn = 0; ; turn += 1) {
       await condition(() => gate.holders.length > 0);
       await condition(() => false, gate.auditMs * (gate.waiting.length > 0 ? 1 : UNHURRIED_AUDITS), {
         summary: 'Until the next audit',
@@ -88,14 +94,17 @@ export async function admission(
   }
   auditForever().catch(() => {});
 
-  const isLong = (): boolean => workflowInfo().historyLength > EVENTS_PER_EXECUTION;
+  // Temporal refuses to continue as new if a signal has come in meanwhile, and runs the task again with that signal.
+  // Insisting then would fail again and again on a busy gate, so it only tries in a task that brought none.
+  function mayRenew(): boolean {
+    const { historyLength } = workflowInfo();
+    return historyLength > Math.max(EVENTS_PER_EXECUTION, signalledAt) && granting.size === 0;
+  }
   let described = '';
-  while (!isLong()) {
+  do {
     admit(gate).forEach(grant);
     setCurrentDetails((described = describe(gate)));
-    await condition(() => isLong() || nextInLine(gate) !== undefined || describe(gate) !== described);
-  }
-  auditing = false;
-  await condition(() => granting.size === 0);
+    await condition(() => mayRenew() || nextInLine(gate) !== undefined || describe(gate) !== described);
+  } while (!mayRenew());
   await continueAsNew<typeof admission>(gate);
 }
