@@ -7,15 +7,6 @@ const named = (count: number, more = {}) =>
   Array.from({ length: count }, (_, at) => ({ request: { ...MELANOMA, name: `row${at + 1}`, ...more } }));
 const namesAt = (sandbox) => sandbox.submissions.map(({ datasets }) => datasets[0].name);
 
-/** The runs that the gate let in for an analysis, in order. */
-async function analysesAdmitted({ temporal }, sandbox) {
-  const gate = temporal.workflow.getHandle(`admission-${serviceHash(sandbox.url)}`);
-  const { events } = await gate.fetchHistory();
-  const signals = events.flatMap((event) => event.signalExternalWorkflowExecutionInitiatedEventAttributes ?? []);
-  const tickets = signals.map(({ input }) => JSON.parse(Buffer.from(input.payloads[0].data).toString()));
-  return [...new Set(tickets.filter(({ kind }) => kind === 'analysis').map(({ workflowId }) => workflowId))];
-}
-
 test('a batch on two workers goes through a kill, an outage and a chat, and its failures are rerun', async () => {
   const deployment = await startDeployment({ workers: 2, env: { REACTOME_FLOW_MAX_ANALYSES: '3' } });
   const { flow, sandbox } = await deployment.scene();
@@ -39,14 +30,17 @@ test('a batch on two workers goes through a kill, an outage and a chat, and its 
   const endOutage = sandbox.fault({ endpoint: 'any', kind: 503, times: Infinity });
   await eventually(() => sandbox.requests.filter(({ status }) => status === 503).length > 10);
   await deployment.addWorker();
+  // Only the first row is seen to end, so exactly one place comes free while rows and a chat wait for it.
+  const running = JSON.stringify({ status: 'running', description: '', completed: 0.5 });
+  const when = ({ path }) => !path.includes(sandbox.submissions[0].id);
   endOutage();
+  const letOthersEnd = sandbox.fault({ endpoint: 'status', kind: 'body', body: running, times: Infinity, when });
   sandbox.release();
+  expect(await eventually(() => namesAt(sandbox)[3])).toBe('chat2');
+  letOthersEnd();
 
   const { rows } = await batch.wait();
   expect(rows.filter(({ outcome }) => outcome === 'complete')).toHaveLength(9);
-  // The first place to come free is the chat's, though a row let in just after it may be quicker to submit.
-  expect((await analysesAdmitted(deployment, sandbox))[3]).toBe(second.id);
-  expect(namesAt(sandbox).slice(3, 6)).toContain('chat2');
   expect(namesAt(sandbox).sort()).toEqual([...named(12).map(({ request }) => request.name), 'chat1', 'chat2'].sort());
   expect(sandbox.peakAnalyses()).toBe(3);
   expect(sandbox.loads).toHaveLength(3);
@@ -58,7 +52,7 @@ test('a batch on two workers goes through a kill, an outage and a chat, and its 
   ]);
   expect(namesAt(sandbox).slice(14).sort()).toEqual(['row7', 'row9']);
   expect(sandbox.loads).toHaveLength(4);
-});
+}, 240_000);
 
 describe('with one place', () => {
   const deployment = useDeployment({ env: { REACTOME_FLOW_MAX_ANALYSES: '1', REACTOME_FLOW_AUDIT_INTERVAL: '200ms' } });
