@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
 import type { Settings } from '../domain/settings.js';
@@ -10,6 +11,15 @@ export interface TemporalAccess {
     | { serverNameOverride?: string; serverRootCACertificate?: Buffer; clientCertPair?: { crt: Buffer; key: Buffer } };
 }
 
+function readPem(variable: string, path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new InvalidInputError(`${variable}: the file cannot be read (${codeOf(error)}).`);
+  }
+}
+
+/** The content is parsed here, since a bad one would otherwise look like a server that cannot be reached. */
 function pem(
   settings: Settings,
   name: `TEMPORAL_TLS_${'SERVER_CA_CERT' | 'CLIENT_CERT' | 'CLIENT_KEY'}`,
@@ -17,12 +27,16 @@ function pem(
   const [path, data] = [settings[`${name}_PATH`], settings[`${name}_DATA`]];
   if (path !== undefined && data !== undefined)
     throw new InvalidInputError(`Set ${name}_PATH or ${name}_DATA, not both.`);
-  if (path === undefined) return data === undefined ? undefined : Buffer.from(data);
+  if (path === undefined && data === undefined) return undefined;
+  const variable = `${name}_${path === undefined ? 'DATA' : 'PATH'}`;
+  const content = path === undefined ? Buffer.from(data ?? '') : readPem(variable, path);
+  const isKey = name === 'TEMPORAL_TLS_CLIENT_KEY';
   try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new InvalidInputError(`${name}_PATH: the file cannot be read (${codeOf(error)}).`);
+    void (isKey ? createPrivateKey(content) : new X509Certificate(content.toString()));
+  } catch {
+    throw new InvalidInputError(`${variable}: this is not ${isKey ? 'an unencrypted key' : 'a certificate'} in PEM.`);
   }
+  return content;
 }
 
 /** Reads the credentials for TEMPORAL_ADDRESS. As in Temporal's own tools, a key or any TLS setting turns TLS on. */
@@ -33,6 +47,8 @@ export function temporalAccess(settings: Settings): TemporalAccess {
   const [crt, key] = [pem(settings, 'TEMPORAL_TLS_CLIENT_CERT'), pem(settings, 'TEMPORAL_TLS_CLIENT_KEY')];
   if (!crt !== !key)
     throw new InvalidInputError('TEMPORAL_TLS_CLIENT_CERT_* and TEMPORAL_TLS_CLIENT_KEY_* go together.');
+  if (crt && key && !new X509Certificate(crt).checkPrivateKey(createPrivateKey(key)))
+    throw new InvalidInputError('TEMPORAL_TLS_CLIENT_KEY_* is not the key of TEMPORAL_TLS_CLIENT_CERT_*.');
   const secure = settings.TEMPORAL_TLS ?? [apiKey, serverNameOverride, serverRootCACertificate, crt].some(Boolean);
   return {
     apiKey,

@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ScheduleAlreadyRunning, type Client } from '@temporalio/client';
+import { isGrpcServiceError, ScheduleAlreadyRunning, type Client } from '@temporalio/client';
 import { z } from 'zod';
 import type { Dependencies } from '../activities/context.js';
 import { InvalidInputError, StoreError } from '../domain/errors.js';
 import { ANALYSIS_QUEUE, ATTRIBUTES, SWEEP_SCHEDULE } from '../domain/temporal-names.js';
+import { checkStore } from './store-check.js';
 
 const attributes = Object.values(ATTRIBUTES);
 const TYPES = { KEYWORD: { code: 2, word: 'Keyword' }, KEYWORD_LIST: { code: 7, word: 'KeywordList' } } as const;
+
+const LOOKS = { most: 120, refused: 8 };
+/** gRPC's NOT_FOUND, which a namespace is for its first seconds, ALREADY_EXISTS, RESOURCE_EXHAUSTED and UNAVAILABLE. */
+const PASSING = [5, 6, 8, 14];
 
 export const attributeFlags = (): string[] =>
   attributes.flatMap(({ name, type }) => ['--search-attribute', `${name}=${TYPES[type].word}`]);
@@ -36,20 +41,25 @@ export async function registerAttributes(
     );
   });
   let missing = await missingAttributes(temporal);
-  if (missing.length === 0) return;
-  const added = await add(Object.fromEntries(missing.map(({ name, type }) => [name, TYPES[type].code]))).then(
-    () => true,
-    () => false,
-  );
-  // A refusal may only mean that another worker was first.
-  for (let tries = added ? 120 : 6; tries > 0 && missing.length > 0; tries -= 1) {
+  let refusal: string | undefined;
+  let added = false;
+  // A refusal may only mean that another worker was first, so even then it looks a few more times.
+  for (let looks = 0; missing.length > 0 && looks < (refusal ? LOOKS.refused : LOOKS.most); looks += 1) {
+    if (!added && !refusal) {
+      try {
+        await add(Object.fromEntries(missing.map(({ name, type }) => [name, TYPES[type].code])));
+        added = true;
+      } catch (error) {
+        if (isGrpcServiceError(error) && !PASSING.includes(error.code)) refusal = error.details || `code ${error.code}`;
+      }
+    }
     await sleep(500);
     missing = await missingAttributes(temporal);
   }
   if (missing.length === 0) return;
   const flags = missing.map(({ name, type }) => `--name ${name} --type ${TYPES[type].word}`).join(' ');
   throw new InvalidInputError(
-    `Search attributes are missing, and this worker may not register them. Have an operator run:\n  temporal operator search-attribute create --namespace ${namespace} ${flags}`,
+    `Search attributes are missing, and this worker could not register them (${refusal ?? 'they did not become usable'}). Have an operator run:\n  temporal operator search-attribute create --namespace ${namespace} ${flags}`,
   );
 }
 
@@ -60,7 +70,9 @@ const SWEEP = {
 };
 
 /** For a worker that serves one command, and so is not there when a schedule fires. */
-export async function sweepOnce({ temporal }: Dependencies): Promise<void> {
+export async function sweepOnce(dependencies: Dependencies): Promise<void> {
+  const { temporal } = dependencies;
+  await checkStore(dependencies);
   const { workflowType, ...options } = SWEEP;
   await temporal.workflow.start(workflowType, {
     ...options,

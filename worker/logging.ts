@@ -15,8 +15,13 @@ const FIELDS = [
   'port',
   'delayMs',
   'tool',
+  'outcome',
   'reason',
 ];
+
+/** The SDK's lines that tell an operator nothing: we use no Nexus, and a run logs its own ending. */
+const isNoise = ({ message, meta }: LogEntry): boolean =>
+  message.startsWith('No Nexus services') || (message === 'Workflow failed' && meta?.workflowType === 'analysis');
 
 function line({ level, message, timestampNanos, meta = {} }: LogEntry): string {
   const fields: Record<string, unknown> = meta;
@@ -36,4 +41,6 @@ function line({ level, message, timestampNanos, meta = {} }: LogEntry): string {
 
 /** JSON lines on stderr. */
 export const createLogger = (level: LogLevel): Logger =>
-  new DefaultLogger(level, (entry) => void process.stderr.write(`${line(entry)}\n`));
+  new DefaultLogger(level, (entry) => {
+    if (!isNoise(entry)) process.stderr.write(`${line(entry)}\n`);
+  });

@@ -1,39 +1,63 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import type { MetricGauge } from '@temporalio/common';
 import { Runtime } from '@temporalio/worker';
 import { z } from 'zod';
-import { ownService } from '../activities/own-service.js';
+import type { Usage } from '../domain/admission.js';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
-import { gateId } from '../domain/temporal-names.js';
 import { usedBytes } from '../store/capacity.js';
 import type { RunningWorker } from './worker.js';
 
-const usage = z.record(z.string(), z.object({ inUse: z.number(), waiting: z.number() }));
+const counts = z.object({ inUse: z.number(), waiting: z.number() });
+const usage = z.object({ analysis: counts, load: counts });
+const GATES_MS = 15_000;
 const ANSWER_MS = 3000;
 const STORE_MEASURED_EVERY = 12;
 
-/** Calls `measure` now and after each `ms`. A failed measurement leaves its gauge as it was. */
+/** Calls `measure` now, and `ms` after each call has ended. A failed measurement leaves its gauge as it was. */
 function every(ms: number, measure: () => Promise<void>): () => void {
-  const tick = (): void => void measure().catch(() => {});
-  const timer = setInterval(tick, ms);
-  tick();
-  return () => clearInterval(timer);
+  const stop = new AbortController();
+  async function repeat(): Promise<void> {
+    for (;;) {
+      await measure().catch(() => {});
+      await sleep(ms, undefined, { signal: stop.signal });
+    }
+  }
+  repeat().catch(() => {});
+  return () => stop.abort();
 }
 
-function updateGauges({ dependencies }: RunningWorker): () => void {
-  const { temporal, archive, settings } = dependencies;
-  const { metricMeter } = Runtime.instance();
+/** Of every gate, since a client may pin its runs to another service than the worker's own. */
+async function placesIn(temporal: Client): Promise<Usage[]> {
+  const gates = [];
+  const query = "WorkflowType = 'admission' AND ExecutionStatus = 'Running'";
+  for await (const { workflowId } of temporal.workflow.list({ query }))
+    gates.push(usage.parse(await temporal.workflow.getHandle(workflowId).query('usage')));
+  return gates;
+}
+
+function updateGauges({ dependencies: { temporal, archive, settings } }: RunningWorker): () => void {
+  const gauge = (name: string, description: string): MetricGauge =>
+    Runtime.instance().metricMeter.createGauge(name, 'int', undefined, description);
+  const places = [
+    ['inUse', gauge('flow_places_in_use', 'Places held at the service, in the whole deployment')],
+    ['waiting', gauge('flow_places_waiting', 'Workflows in line for a place, in the whole deployment')],
+  ] as const;
+  const storeBytes = gauge('flow_store_bytes', 'The size of the store');
   const stops = [
     every(settings.REACTOME_FLOW_AUDIT_INTERVAL, async () => {
-      const gate = temporal.workflow.getHandle(gateId(await ownService(dependencies)));
-      const places = usage.parse(await temporal.withDeadline(Date.now() + ANSWER_MS, () => gate.query('usage')));
-      for (const [kind, { inUse, waiting }] of Object.entries(places)) {
-        metricMeter.createGauge('flow_places_in_use').set(inUse, { kind });
-        metricMeter.createGauge('flow_places_waiting').set(waiting, { kind });
+      const gates = await temporal.withDeadline(Date.now() + GATES_MS, () => placesIn(temporal));
+      for (const kind of usage.keyof().options) {
+        for (const [field, metric] of places) {
+          const total = gates.reduce((sum, gate) => sum + gate[kind][field], 0);
+          metric.set(total, { kind });
+        }
       }
     }),
     every(settings.REACTOME_FLOW_AUDIT_INTERVAL * STORE_MEASURED_EVERY, async () => {
-      metricMeter.createGauge('flow_store_bytes').set(await usedBytes(archive.store));
+      storeBytes.set(await usedBytes(archive.store));
     }),
   ];
   return () => stops.forEach((stop) => stop());
@@ -42,10 +66,7 @@ function updateGauges({ dependencies }: RunningWorker): () => void {
 async function readiness(worker: RunningWorker): Promise<Record<string, boolean>> {
   const { temporal, archive } = worker.dependencies;
   const holds = (check: Promise<unknown>): Promise<boolean> =>
-    check.then(
-      () => true,
-      () => false,
-    );
+    Promise.race([check.then(() => true), sleep(ANSWER_MS, false, { ref: false })]).catch(() => false);
   const [reached, store] = await Promise.all([
     holds(temporal.withDeadline(Date.now() + ANSWER_MS, () => temporal.workflowService.getSystemInfo({}))),
     holds(archive.run('readiness').start.read()),

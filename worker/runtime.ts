@@ -1,4 +1,6 @@
+import { isIPv6 } from 'node:net';
 import { makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { InvalidInputError } from '../domain/errors.js';
 import type { Settings } from '../domain/settings.js';
 import { createLogger } from './logging.js';
 
@@ -11,19 +13,30 @@ const STAGE_BUCKETS_MS = [50, 250, 1000, 5000, 15_000, 60_000, 180_000, 600_000,
  * that command's progress shares its stderr, and opens no port.
  */
 export function installRuntime(settings: Settings, longRunning: boolean): Runtime {
-  const { REACTOME_FLOW_LOG_LEVEL: level = longRunning ? 'info' : 'error', REACTOME_FLOW_METRICS_PORT: port } =
-    settings;
+  const { REACTOME_FLOW_LOG_LEVEL: level = longRunning ? 'info' : 'error', REACTOME_FLOW_HOST: host } = settings;
+  const port = longRunning ? settings.REACTOME_FLOW_METRICS_PORT : undefined;
   const prometheus = {
-    bindAddress: `${settings.REACTOME_FLOW_HOST}:${port}`,
+    // The SDK takes no host names.
+    bindAddress: `${host === 'localhost' ? '127.0.0.1' : isIPv6(host) ? `[${host}]` : host}:${port}`,
     countersTotalSuffix: true,
     histogramBucketOverrides: { flow_stage_duration: STAGE_BUCKETS_MS },
   };
-  return Runtime.install({
-    logger: createLogger(LEVELS[level]),
-    shutdownSignals: [],
-    telemetryOptions: {
-      logging: { filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }), forward: {} },
-      metrics: longRunning && port !== undefined ? { prometheus } : undefined,
-    },
-  });
+  const logger = createLogger(LEVELS[level]);
+  // Node would print its warnings in plain text, among the JSON.
+  if (longRunning) process.removeAllListeners('warning').on('warning', (error) => logger.warn('Node warns', { error }));
+  try {
+    return Runtime.install({
+      logger,
+      shutdownSignals: [],
+      telemetryOptions: {
+        logging: { filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }), forward: {} },
+        metrics: port === undefined ? undefined : { prometheus },
+      },
+    });
+  } catch (error) {
+    if (port === undefined) throw error;
+    throw new InvalidInputError(
+      `REACTOME_FLOW_METRICS_PORT: ${prometheus.bindAddress} cannot be opened. The port must be free, and REACTOME_FLOW_HOST an IP address of this machine.`,
+    );
+  }
 }

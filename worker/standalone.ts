@@ -4,6 +4,7 @@ import type { Environment, Settings } from '../domain/settings.js';
 import { temporalAccess } from '../store/temporal-access.js';
 import { registerAttributes, scheduleSweeps } from './deployment.js';
 import { monitor } from './monitoring.js';
+import { checkStore } from './store-check.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
 /** A worker that stays: it prepares the namespace, schedules the sweep, and can be monitored. */
@@ -14,6 +15,7 @@ export async function startLastingWorker(
 ): Promise<RunningWorker> {
   async function prepare(dependencies: Dependencies): Promise<void> {
     const { temporal } = dependencies;
+    await checkStore(dependencies);
     await registerAttributes(temporal, async (searchAttributes) => {
       const operator = Connection.lazy({ address, ...temporalAccess(settings) });
       const { namespace } = temporal.options;

@@ -1,4 +1,12 @@
-import { defineQuery, metricMeter, setCurrentDetails, setHandler, upsertSearchAttributes } from '@temporalio/workflow';
+import {
+  defineQuery,
+  log,
+  metricMeter,
+  setCurrentDetails,
+  setHandler,
+  upsertSearchAttributes,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { outcomeOf, REASONS, type Outcome, type Reason, type Stage } from '../domain/outcomes.js';
 import { ATTRIBUTES } from '../domain/temporal-names.js';
 
@@ -19,13 +27,24 @@ export function label({ source, accession, ...keywords }: Labels): void {
 
 const DETAILS: Record<Exclude<Stage, 'ended'>, string> = {
   starting: 'Reading the request.',
-  waiting: 'Waiting for a place at ReactomeGSA. Nothing is wrong; the admission workflow shows the line.',
+  waiting:
+    'Waiting for a place at ReactomeGSA. Nothing is wrong: each attempt of `waitInLine` only renews the request. The `admission` workflow shows who holds the places.',
   loading: 'Fetching a public dataset through ReactomeGSA into the store.',
   checking: 'Checking the method, the parameters and the design.',
   submitting: 'Submitting to ReactomeGSA. If it is down or full, the pending activity says so and keeps trying.',
   analysing: "ReactomeGSA is at work. Its progress is in the pending activity's heartbeat.",
   collecting: 'Fetching the result into the store.',
 };
+
+function endingDetails(reason: Reason | undefined): string {
+  if (!reason) return 'Complete. The results are in the store.';
+  const { outcome, advice, retryable } = REASONS[reason];
+  const { workflowId } = workflowInfo();
+  const next = retryable
+    ? `Use \`reactome-flow rerun ${workflowId}\`, and not Reset.`
+    : `\`reactome-flow result ${workflowId}\` shows what its user was told.`;
+  return `**${outcome}** (\`${reason}\`). ${advice}\n\n${next}`;
+}
 
 /** Tells operators where a run stands: by query, search attributes, the UI's details and metrics. */
 export class Commentary {
@@ -35,6 +54,8 @@ export class Commentary {
   #pending: Labels = {};
 
   constructor() {
+    log.info('Run started');
+    setCurrentDetails(DETAILS.starting);
     setHandler(statusQuery, () => ({
       stage: this.#stage,
       ...(this.#stage === 'ended' && { outcome: outcomeOf(this.#reason), reason: this.#reason }),
@@ -54,16 +75,16 @@ export class Commentary {
     const outcome = outcomeOf(reason);
     this.#reason = reason;
     this.note({ outcome, reason });
-    this.#move(
-      'ended',
-      reason ? `${outcome} (${reason}). ${REASONS[reason].advice}` : 'Complete. The results are in the store.',
-    );
-    metricMeter.createCounter('flow_run_outcomes').add(1, { outcome, reason: reason ?? 'none' });
+    this.#move('ended', endingDetails(reason));
+    log[outcome === 'failed' || outcome === 'timed_out' ? 'warn' : 'info']('Run ended', { outcome, reason });
+    metricMeter
+      .createCounter('flow_run_outcomes', undefined, 'Runs that have ended')
+      .add(1, { outcome, reason: reason ?? 'none' });
   }
 
   #move(stage: Stage, details: string): void {
     metricMeter
-      .createHistogram('flow_stage_duration', 'int', 'ms')
+      .createHistogram('flow_stage_duration', 'int', 'ms', 'Milliseconds that a run spent in a stage')
       .record(Date.now() - this.#since, { stage: this.#stage });
     label({ ...this.#pending, stage });
     setCurrentDetails(details);
