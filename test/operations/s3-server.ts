@@ -28,7 +28,6 @@ export const awsEnv = (endpoint: string) => ({
 
 /** SeaweedFS on loopback, with one bucket. It stops when the test file ends. */
 export async function startS3() {
-  process.env.AWS_EC2_METADATA_DISABLED = 'true';
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const folder = scratchFolder();
   const keys = [{ accessKey: credentials.accessKeyId, secretKey: credentials.secretAccessKey }];
@@ -48,6 +47,8 @@ export async function startS3() {
   atEnd(() => (weed.kill('SIGKILL'), exited));
 
   const endpoint = `http://127.0.0.1:${ports[0]}`;
+  // Whatever falls back on this process's own variables must end up here too.
+  for (const [name, value] of Object.entries(awsEnv(endpoint))) process.env[name] = value ?? '';
   const s3 = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true });
   atEnd(() => s3.destroy());
   await eventually(() => s3.createBucket({ Bucket: BUCKET }).catch(() => sleep(200)));

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { freePort } from '../../dist/worker/embedded/ports.js';
-import { atEnd } from '../support/processes.js';
+import { atEnd, scratchFolder } from '../support/processes.js';
 
 export const onPath = (name: string) =>
   (process.env.PATH ?? '')
@@ -27,3 +27,28 @@ export async function listen(server: Server) {
 }
 
 export const polls = (sandbox) => sandbox.requests.filter(({ endpoint }) => endpoint === 'status').length;
+
+/** A request for an upload in which every name that a person chose starts with "zqx". */
+export function markedUpload() {
+  const folder = scratchFolder();
+  const [matrix, sheet] = [join(folder, 'zqxfile.tsv'), join(folder, 'zqxsheet.tsv')];
+  const samples = Array.from({ length: 8 }, (_, index) => `zqxsample${index}`);
+  const genes = Array.from({ length: 300 }, (_, gene) => [
+    `zqxgene${gene}`,
+    ...samples.map((_, sample) => 20 + (((gene + 3) * (sample + 5) * 7919) % 211)),
+  ]);
+  const design = samples.map((name, index) => [name, index < 4 ? 'zqxcontrol' : 'zqxtreated', `zqxsite${index % 2}`]);
+  const table = (rows) => rows.map((row) => `${row.join('\t')}\n`).join('');
+  writeFileSync(matrix, table([['gene', ...samples], ...genes]));
+  writeFileSync(sheet, table([['sample', 'zqxfactor', 'zqxcovariate'], ...design]));
+  return {
+    matrix,
+    samples: sheet,
+    name: 'zqxdataset',
+    type: 'rnaseq_counts' as const,
+    factor: 'zqxfactor',
+    reference: 'zqxcontrol',
+    test: 'zqxtreated',
+    covariates: ['zqxcovariate'],
+  };
+}
