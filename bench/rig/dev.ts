@@ -83,8 +83,8 @@ export async function lookUp({ flow }: Dev): Promise<void> {
 }
 
 /** Starts a run on a service that holds its analyses, and returns once it is being polled. */
-export async function openRun(lab: Lab, { flow }: Dev, lookEveryMs = 100): Promise<Run> {
+export async function openRun(lab: Lab, { flow }: Dev): Promise<Run> {
   const run = await flow.start(MELANOMA);
-  await lab.until(async () => (await run.status()).stage === 'analysing', lookEveryMs);
+  await lab.until(async () => (await run.status()).stage === 'analysing');
   return run;
 }

@@ -34,6 +34,8 @@ export interface Service {
   /** The status requests for analyses. */
   polls(): Promise<Request[]>;
   jobs(): Promise<Job[]>;
+  /** The most analyses that it has had at once. */
+  peak(): Promise<number>;
   /** Keeps analyses from ending, until `release`. */
   hold(): Promise<unknown>;
   release(): Promise<unknown>;
@@ -59,6 +61,7 @@ export async function startService(lab: Lab, plan: ServicePlan = {}): Promise<Se
     requests,
     polls: async () => (await requests()).filter(({ endpoint }) => endpoint === 'status'),
     jobs: async () => z.array(job).parse(await (await control('submissions')).json()),
+    peak: async () => z.object({ analyses: z.number() }).parse(await (await control('peaks')).json()).analyses,
     hold: () => control('hold', { jobs: 'analyses' }),
     release: () => control('release', { jobs: 'analyses' }),
   };

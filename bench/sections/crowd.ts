@@ -1,14 +1,27 @@
-import pMap from 'p-map';
-import type { Run } from '../../client/index.js';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Run, RunRequest } from '../../client/index.js';
 import { figure, megabytes, millis, seconds, times, type Findings, type Row } from '../report.js';
-import { lookUp, openRun, startDev } from '../rig/dev.js';
+import { lookUp, openRun, startDev, type Dev } from '../rig/dev.js';
 import type { Lab } from '../rig/lab.js';
 import { costOf, residentMb } from '../rig/memory.js';
 import { interleaved, percentile, timed } from '../rig/samples.js';
-import { SMALL, startService } from '../rig/service.js';
+import { MELANOMA, SMALL, startService, type Service } from '../rig/service.js';
 
 /** Spreads the samples over more than one round of every run's heartbeats. */
 const PAUSE_MS = 20;
+const OPENING_AT_ONCE = 12;
+
+/** The loaded example as an upload, which opens a run in about half the steps. */
+async function uploadedRequest(lab: Lab, { flow }: Dev, { url }: Service): Promise<RunRequest> {
+  const [matrix, samples] = [join(lab.folder, 'matrix.tsv'), join(lab.folder, 'samples.tsv')];
+  const { accession, ...design } = MELANOMA;
+  for (const [format, path] of Object.entries({ expr: matrix, meta: samples }))
+    await writeFile(path, await (await fetch(`${url}/data/download/${accession}?format=${format}`)).text());
+  const { uploadId, inspection } = await flow.stageUpload({ matrix, samples, ...design });
+  if (uploadId === undefined) throw new Error(`The upload was not read: ${inspection.message}`);
+  return { upload: uploadId };
+}
 
 /** Memory and the short calls while a thousand runs are being polled. */
 export async function crowd(lab: Lab): Promise<Findings> {
@@ -32,11 +45,16 @@ export async function crowd(lab: Lab): Promise<Findings> {
     return { tool, status };
   }
 
+  const request = await uploadedRequest(lab, dev, service);
   const idle = await sampleCalls();
   const opening = await costOf(dev.worker.pid, async () => {
-    const open = async (): Promise<unknown> => runs.push(await openRun(lab, dev, 500));
-    await pMap(Array.from({ length: size - 1 }), open, { concurrency: 24 });
+    // Paced by the service's count, since asking each run for its status would be a load of its own.
+    for (let submitted = 1; submitted < size; submitted = await service.peak()) {
+      while (runs.length < Math.min(size, submitted + OPENING_AT_ONCE)) runs.push(await dev.flow.start(request));
+      await lab.sleep(200);
+    }
   });
+  await lab.until(async () => (await runs.at(-1)?.status())?.stage === 'analysing');
   await lab.sleep(lab.count(5000, 500));
   const from = Date.now();
   let crowded = idle;
@@ -66,7 +84,7 @@ export async function crowd(lab: Lab): Promise<Findings> {
       },
     ],
     notes: [
-      `The ${figure(size)} open runs have matrices of ${SMALL.genes} genes and took ${seconds(opening.ms)} to open. Together they asked the service ${figure(pollsPerSecond)} times a second, and Temporal's server held ${megabytes(serverMb)}.`,
+      `The ${figure(size)} open runs share an upload of ${SMALL.genes} genes and took ${seconds(opening.ms)} to open. Together they asked the service ${figure(pollsPerSecond)} times a second, and Temporal's server held ${megabytes(serverMb)}.`,
     ],
     raw: { idle, crowded, opening, holding, pollsPerSecond, serverMb },
   };
