@@ -7,8 +7,8 @@ import { withHeartbeat } from './heartbeat.js';
 
 export interface BatchActivities {
   /** How many rows to run at once: enough that one is ready in line whenever a place comes free. */
-  batchWindow(): Promise<number>;
-  /** Waits for a row that an earlier execution of the batch started. */
+  batchPace(): Promise<{ window: number; retryMs: number }>;
+  /** Waits for a row whose end this execution of the batch cannot see, and ends its run if it was terminated. */
   awaitRow(runId: string): Promise<void>;
   /** Ends the rows that never started as cancelled, and drops the datasets that the rows shared. */
   closeBatch(batchId: string, firstUnstarted: number, rows: number): Promise<void>;
@@ -19,7 +19,11 @@ export function createBatchActivities(dependencies: Dependencies): BatchActiviti
   const interval = settings.REACTOME_FLOW_POLL_INTERVAL;
 
   return {
-    batchWindow: () => Promise.resolve(Math.min(2 * settings.REACTOME_FLOW_MAX_ANALYSES, 200)),
+    batchPace: () =>
+      Promise.resolve({
+        window: Math.min(2 * settings.REACTOME_FLOW_MAX_ANALYSES, 200),
+        retryMs: settings.REACTOME_FLOW_RETRY_INTERVAL,
+      }),
 
     awaitRow: (runId) =>
       withHeartbeat(Infinity, async () => {
@@ -32,7 +36,9 @@ export function createBatchActivities(dependencies: Dependencies): BatchActiviti
           rowRunId(batchId, firstUnstarted + index),
         );
         await pMap(unstarted, (runId) => endRun(dependencies, runId, 'cancelled'), { concurrency: 8 });
-        await archive.store.remove(archive.datasetsOf(batchId));
+        await Promise.all(
+          [archive.datasetsOf(batchId), archive.work(batchId).folder].map((folder) => archive.store.remove(folder)),
+        );
       }),
   };
 }

@@ -1,4 +1,6 @@
+import { log } from '@temporalio/activity';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { StoreError } from '../domain/errors.js';
 import type { Reason } from '../domain/outcomes.js';
 import type { RunRecord } from '../domain/record.js';
 import { ANALYSIS_QUEUE, reasonForClosed } from '../domain/temporal-names.js';
@@ -50,6 +52,10 @@ export async function workflowStatus(temporal: Client, workflowId: string): Prom
 export async function settleIfClosed(dependencies: Dependencies, workflowId: string): Promise<boolean> {
   const status = await workflowStatus(dependencies.temporal, workflowId);
   if (status === 'RUNNING') return false;
-  await endRun(dependencies, workflowId, reasonForClosed(status));
+  // Files that cannot be read must not make a dead workflow look alive, and keep its place.
+  await endRun(dependencies, workflowId, reasonForClosed(status)).catch((error: unknown) => {
+    if (!(error instanceof StoreError)) throw error;
+    log.warn(error.message);
+  });
   return true;
 }

@@ -62,9 +62,13 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
     const runId = workflowId();
     if (!id.safeParse(runId).success)
       throw refusal('invalid_request', 'A workflow id takes letters, digits, dots, dashes and underscores.');
-    if (storedInput.safeParse(input).success) {
+    const stored = storedInput.safeParse(input).data;
+    if (stored) {
       const start = await archive.run(runId).start.read();
-      if (!start) throw refusal('store_mismatch', '');
+      if (!start)
+        throw stored.store === (await archive.id())
+          ? refusal('cancelled', 'Its request is not in the store; it was deleted.')
+          : refusal('store_mismatch', '');
       return start;
     }
     const request = plainRequest(input);

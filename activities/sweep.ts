@@ -1,6 +1,6 @@
 import { Context, log } from '@temporalio/activity';
 import { StoreError } from '../domain/errors.js';
-import { hasEnded } from '../domain/record.js';
+import { hasEnded, isElsewhere } from '../domain/record.js';
 import { Expiry } from '../store/expiry.js';
 import { indexedRuns, readRun } from '../store/runs.js';
 import type { Dependencies } from './context.js';
@@ -27,7 +27,12 @@ export function createSweepActivities(dependencies: Dependencies): SweepActiviti
       }
     }
     const young = Date.now() - Date.parse(run.createdAt) < settings.REACTOME_FLOW_ORPHAN_AGE;
-    if (young && !hasEnded(run) && (await workflowStatus(temporal, runId)) === undefined) return false;
+    if (
+      (young || isElsewhere(run, settings)) &&
+      !hasEnded(run) &&
+      (await workflowStatus(temporal, runId)) === undefined
+    )
+      return false;
     return settleIfClosed(dependencies, runId);
   }
 

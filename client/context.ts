@@ -1,5 +1,6 @@
-import { NotFoundError } from '../domain/errors.js';
+import { InvalidInputError, NotFoundError } from '../domain/errors.js';
 import { id } from '../domain/ids.js';
+import { isElsewhere, type RunStart } from '../domain/record.js';
 import { DEFAULT_GSA_URL, type Settings } from '../domain/settings.js';
 import { NO_OWNER, type Archive } from '../store/archive.js';
 import type { Capacity } from '../store/capacity.js';
@@ -36,13 +37,27 @@ export async function owned<T extends { owner: string }>(
 }
 
 /** The service that new work is pinned to. Undefined leaves the choice to a deployment's workers. */
-export function serviceAddress({ settings }: Context): string | undefined {
+function serviceAddress({ settings }: Context): string | undefined {
   if (settings.REACTOME_GSA_URL !== undefined || settings.TEMPORAL_ADDRESS !== undefined)
     return settings.REACTOME_GSA_URL;
   return liveHost(homeOf(settings))?.dev?.gsaUrl ?? DEFAULT_GSA_URL;
 }
 
-/** The same, in the form that may enter a workflow's history. */
+/** Where a new run's work will be done. */
+export const whereabouts = (context: Context): Pick<RunStart, 'service' | 'embedded'> => ({
+  service: serviceAddress(context),
+  embedded: context.settings.TEMPORAL_ADDRESS === undefined,
+});
+
+/** For a run that this Temporal does not know: before starting or ending it, make sure that no other has it. */
+export function checkIsHere({ settings }: Context, run: RunStart): void {
+  if (!isElsewhere(run, settings)) return;
+  throw new InvalidInputError(
+    `${run.runId} belongs to another Temporal. ${run.embedded ? 'Unset' : 'Set'} TEMPORAL_ADDRESS.`,
+  );
+}
+
+/** The service's address in the form that may enter a workflow's history. */
 export async function serviceForWorkflow(context: Context): Promise<string | undefined> {
   const address = serviceAddress(context);
   return address === undefined ? undefined : context.archive.registerService(address);

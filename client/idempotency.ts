@@ -38,6 +38,7 @@ async function fingerprint(requests: unknown[]): Promise<string> {
 
 /** One owner's use of an idempotency key. */
 export interface KeyClaim {
+  hash?: string;
   /** The id that an earlier call with this key got. */
   earlier?: string;
   /** Ties the key to `id`, and returns the id of whichever call was first. */
@@ -52,12 +53,17 @@ export async function claimKey(
 ): Promise<KeyClaim> {
   if (key === undefined) return { settle: (id) => Promise.resolve(id) };
   const { archive } = context;
-  const document = archive.idempotencyKey(await archive.keyedHash('key', await ownerHash(context), key));
+  const hash = await archive.keyedHash('key', await ownerHash(context), key);
+  const document = archive.idempotencyKey(hash);
   const requestHash = await archive.keyedHash(kind, await fingerprint(requests));
   function idOf(claim: { id: string; requestHash: string }): string {
     if (claim.requestHash === requestHash) return claim.id;
     throw new FlowError('conflict', 'This idempotency key was used for another request.');
   }
   const known = await document.read();
-  return { earlier: known && idOf(known), settle: async (id) => idOf(await document.settle({ id, requestHash })) };
+  return {
+    hash,
+    earlier: known && idOf(known),
+    settle: async (id) => idOf(await document.settle({ id, requestHash })),
+  };
 }

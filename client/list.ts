@@ -3,7 +3,7 @@ import { parseInput } from '../domain/errors.js';
 import { STAGES } from '../domain/outcomes.js';
 import { outcome } from '../domain/record.js';
 import type { RunStatus } from '../domain/status.js';
-import { indexedRuns, readRun } from '../store/runs.js';
+import { indexedRuns, readRunOrDamage } from '../store/runs.js';
 import { ownerHash, type Context } from './context.js';
 import { statusOf, storedStatus } from './status.js';
 
@@ -42,7 +42,7 @@ export async function listRuns(context: Context, input: unknown): Promise<RunSta
   const index = filter.stage === undefined || filter.stage === 'ended' ? 'owners' : 'open';
   const found: RunStatus[] = [];
   for (const runId of await indexedRuns(archive, index, owner)) {
-    const run = await readRun(archive, runId);
+    const run = await readRunOrDamage(archive, runId);
     if (!run || !couldMatch(filter, storedStatus(run))) continue;
     const status = await statusOf(context, run);
     if (fits(filter.stage, status.stage) && fits(filter.method, status.method) && found.push(status) === limit) break;

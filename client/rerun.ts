@@ -2,13 +2,16 @@ import { z } from 'zod';
 import { MOST_BATCH_ROWS } from '../domain/batch.js';
 import { InvalidInputError, parseInput } from '../domain/errors.js';
 import { newId } from '../domain/ids.js';
+import { checkParameters, findMethod } from '../domain/methods.js';
 import { REASONS } from '../domain/outcomes.js';
-import { hasEnded, type RunRecord } from '../domain/record.js';
-import { runOptions, uploadsIn, type StoredRequest } from '../domain/request.js';
+import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
+import { DEFAULT_METHOD, runOptions, uploadsIn, type StoredRequest } from '../domain/request.js';
+import { RunFailure } from '../domain/run-failure.js';
 import { dataType } from '../domain/samples.js';
-import { indexedRuns, readRun } from '../store/runs.js';
+import { indexedRuns, readRun, readRunOrDamage } from '../store/runs.js';
 import { ownedBatch, runIdsOf } from './batch/batch.js';
 import { launchBatch, type CheckedRow } from './batch/start.js';
+import { listMethods } from './catalogue.js';
 import { ownerHash, type Context } from './context.js';
 import { Resolver } from './requests.js';
 import { endedRun } from './run.js';
@@ -115,24 +118,51 @@ async function rowsOfBatch(
   return selected;
 }
 
-/** Complete runs of an older release, less those that a complete or live rerun has replaced. */
+const analysisOf = ({ plan }: RunRecord): string =>
+  JSON.stringify([
+    plan?.method,
+    plan?.parameters,
+    plan?.datasets.map(({ parameters, design }) => [parameters, design]),
+  ]);
+
+/** Complete runs of an older release, less those with a rerun that is live, recent enough, or the same analysis. */
 async function runsOlderThan(context: Context, release: number): Promise<Selected> {
   const owner = context.owner === undefined ? undefined : await ownerHash(context);
-  const old: RunRecord[] = [];
-  const parents = new Map<string, string>();
-  const replacing: string[] = [];
-  for (const runId of await indexedRuns(context.archive, 'owners', owner)) {
-    const run = await readRun(context.archive, runId);
-    if (!run) continue;
-    if (run.rerunOf !== undefined) parents.set(runId, run.rerunOf);
-    if (!hasEnded(run) || run.outcome === 'complete') replacing.push(runId);
-    if (hasEnded(run) && run.outcome === 'complete' && Number.parseInt(run.result?.release ?? '') < release)
-      old.unshift(run);
+  const runs = new Map<string, RunStart | RunRecord>();
+  for (const runId of (await indexedRuns(context.archive, 'owners', owner)).reverse()) {
+    const run = await readRunOrDamage(context.archive, runId);
+    if (run) runs.set(runId, run);
   }
+  const isOld = (run: RunRecord): boolean =>
+    run.outcome === 'complete' && Number.parseInt(run.result?.release ?? '') < release;
+  const parentOf = ({ rerunOf }: RunStart): RunStart | RunRecord | undefined => runs.get(rerunOf ?? '');
+
   const replaced = new Set<string>();
-  for (const runId of replacing)
-    for (let id = parents.get(runId); id !== undefined && !replaced.has(id); id = parents.get(id)) replaced.add(id);
-  return old.filter(({ runId }) => !replaced.has(runId)).map((record) => ({ record, label: record.runId }));
+  for (const run of runs.values()) {
+    if (hasEnded(run) && run.outcome !== 'complete') continue;
+    for (let earlier = parentOf(run); earlier && hasEnded(earlier); earlier = parentOf(earlier)) {
+      if (!hasEnded(run) || !isOld(run) || analysisOf(run) === analysisOf(earlier)) replaced.add(earlier.runId);
+    }
+  }
+  return [...runs.values()]
+    .filter(hasEnded)
+    .filter((run) => isOld(run) && !replaced.has(run.runId))
+    .map((record) => ({ record, label: record.runId }));
+}
+
+/** A mistyped method would otherwise show only after every row had loaded its dataset. */
+async function checkMethods(context: Context, rows: CheckedRow[]): Promise<void> {
+  const methods = await listMethods(context);
+  for (const { request, rerunOf } of rows) {
+    try {
+      checkParameters(findMethod(methods, request.method ?? DEFAULT_METHOD), request.parameters ?? {}, 'request');
+    } catch (error) {
+      if (!(error instanceof RunFailure)) throw error;
+      throw new InvalidInputError(
+        `Nothing was started. For ${rerunOf}: ${error.message} ${error.detail.specifics ?? ''}`.trim(),
+      );
+    }
+  }
 }
 
 /** Reruns several runs as one new batch. There is none if nothing was selected that can be rerun. */
@@ -155,6 +185,7 @@ export async function rerunMany(
     else rows.push({ request, label, owner: record.owner, rerunOf: record.runId });
   }
   if (rows.length === 0) return { skipped };
+  if (changes.method !== undefined || changes.parameters !== undefined) await checkMethods(context, rows);
   const batchId = newId('batch');
   await launchBatch(context, batchId, rows);
   return { batchId, skipped };

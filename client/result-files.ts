@@ -1,5 +1,5 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { z } from 'zod';
 import type { BlobRef } from '../domain/dataset.js';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
@@ -105,6 +105,16 @@ export function filesOf(
     ...content,
     { name: VIEW_FILE, contentType: 'application/json', text: () => Promise.resolve(`${described}\n`) },
   ];
+}
+
+const OUR_NAMES =
+  /^(\d+[\w-]*[\\/])?(report\.html|summary\.(md|tsv)|result\.json|(pathways|fold_changes|values|mappings)\.tsv)$/;
+
+/** Refuses a folder for results in which one of them could take the place of the person's own file. */
+export function checkSparesInputs(folder: string, inputs: string[]): void {
+  const endangered = inputs.find((path) => OUR_NAMES.test(relative(folder, path)));
+  if (endangered)
+    throw new InvalidInputError(`The results could overwrite ${endangered}. Choose another folder for them.`);
 }
 
 const earlierResult = z.object({

@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowError } from '../domain/errors.js';
 import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
 import type { RunStatus } from '../domain/status.js';
-import { beginRun, eraseRun, readRun, recordEnding } from '../store/runs.js';
-import { owned, type Context } from './context.js';
+import { eraseRun, readRun, readRunOrDamage, recordEnding } from '../store/runs.js';
+import { resumeBatch } from './batch/start.js';
+import { checkIsHere, owned, type Context } from './context.js';
 import { RunResult } from './result.js';
-import { startWorkflow } from './start.js';
+import { resume } from './start.js';
 import { recordOfClosed, statusOf } from './status.js';
 import { unlessUnknown } from './temporal-link.js';
 import { watch } from './watch.js';
@@ -16,7 +17,7 @@ export interface WaitOptions {
 }
 
 /** How long a deleted run gets to end in good order before it is terminated. */
-const DELETE_GRACE_MS = 5000;
+export const DELETE_GRACE_MS = 5000;
 
 export const ownedRun = (context: Context, runId: string): Promise<RunStart | RunRecord> =>
   owned(context, 'run', runId, () => readRun(context.archive, runId));
@@ -68,16 +69,18 @@ export class Run {
     const { archive, link, settings } = this.#context;
     const run = await ownedRun(this.#context, this.id);
     if (hasEnded(run)) return;
+    const started = await link.describe(this.id);
+    if (!started) checkIsHere(this.#context, run);
     // A worker can be handed the submission before it hears of the cancellation, so the store is told first.
     await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
     await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
-    if (!(await link.describe(this.id))) await recordEnding(archive, run, 'cancelled', settings);
+    if (!started) await recordEnding(archive, run, 'cancelled', settings);
   }
 
   /** Erases the run's record, its results and our copy of its upload now, stopping the run if it is live. */
   async delete(): Promise<void> {
     const { archive, link } = this.#context;
-    const run = await ownedRun(this.#context, this.id);
+    const run = await owned(this.#context, 'run', this.id, () => readRunOrDamage(archive, this.id));
     if (!hasEnded(run)) {
       await this.cancel();
       await link
@@ -98,9 +101,18 @@ export class Run {
         const closed = await context.link.describe(this.id);
         if (closed && closed.status.name !== 'RUNNING') await recordOfClosed(context, this.id, closed);
       } else if (run.batchId === undefined) {
-        // Whoever stored this run died before starting it.
-        await startWorkflow(context, await beginRun(context.archive, run));
-      } else await sleep(context.settings.REACTOME_FLOW_POLL_INTERVAL, undefined, { signal });
+        await resume(context, run);
+      } else await this.#awaitTurn(run, run.batchId, signal);
     }
+  }
+
+  /** A row has no workflow until its batch starts it, which one that has closed never will. */
+  async #awaitTurn(run: RunStart, batchId: string, signal?: AbortSignal): Promise<void> {
+    const { archive, link, settings } = this.#context;
+    const [batch, stored] = [await link.describe(batchId, { long: true }), await archive.batch(batchId).read()];
+    if (!batch && stored) await resumeBatch(this.#context, stored);
+    else if (batch?.status.name === 'RUNNING' || (await link.describe(this.id)))
+      await sleep(settings.REACTOME_FLOW_POLL_INTERVAL, undefined, { signal });
+    else await recordEnding(archive, run, 'abandoned', settings);
   }
 }

@@ -4,7 +4,7 @@ import { publicDatasetsIn, type StoredRequest } from '../domain/request.js';
 import { ANALYSIS_QUEUE, type StoredInput } from '../domain/temporal-names.js';
 import { RESULT_BYTES } from '../store/capacity.js';
 import { beginRun, readRun } from '../store/runs.js';
-import { ownerHash, serviceAddress, type Context } from './context.js';
+import { checkIsHere, ownerHash, whereabouts, type Context } from './context.js';
 import { claimKey, type KeyClaim } from './idempotency.js';
 import { withinLiveLimit } from './live-runs.js';
 import { Resolver } from './requests.js';
@@ -12,7 +12,7 @@ import { Resolver } from './requests.js';
 const publicNames = ({ datasets }: StoredRequest): string[] =>
   datasets.map((one) => ('accession' in one ? one.accession : 'upload'));
 
-export async function startWorkflow({ archive, link }: Context, { runId, request }: RunStart): Promise<void> {
+async function startWorkflow({ archive, link }: Context, { runId, request }: RunStart): Promise<void> {
   const input: StoredInput = { store: await archive.id() };
   await link.call((client) =>
     client.workflow.start('analysis', {
@@ -27,6 +27,12 @@ export async function startWorkflow({ archive, link }: Context, { runId, request
   );
 }
 
+/** Starts the workflow of a run whose client died between storing and starting it. */
+export async function resume(context: Context, run: RunStart): Promise<void> {
+  checkIsHere(context, run);
+  await startWorkflow(context, await beginRun(context.archive, run));
+}
+
 /** Stores a run and starts its workflow, in that order: a client that dies between the two leaves a run to resume. */
 export async function launch(
   context: Context,
@@ -36,25 +42,25 @@ export async function launch(
   await context.capacity.reserve(request.datasets.length * RESULT_BYTES);
   await context.link.reach();
   const wanted = newId('run', publicDatasetsIn(request)[0]?.accession ?? 'upload');
-  const runId = (await claim?.settle(wanted)) ?? wanted;
-  const start = {
-    runId,
+  const shared = {
     createdAt: new Date().toISOString(),
     owner: await ownerHash(context),
     request,
-    service: serviceAddress(context),
+    ...whereabouts(context),
     ...origin,
   };
-  await startWorkflow(context, await withinLiveLimit(context, runId, () => beginRun(context.archive, start)));
-  return runId;
+  const start = await withinLiveLimit(context, claim?.earlier ?? wanted, async () =>
+    beginRun(context.archive, { runId: (await claim?.settle(wanted)) ?? wanted, key: claim?.hash, ...shared }),
+  );
+  await startWorkflow(context, start);
+  return start.runId;
 }
 
 export async function startRun(context: Context, input: unknown, idempotencyKey?: string): Promise<string> {
   const claim = await claimKey(context, idempotencyKey, 'run', [input]);
   const earlier = claim.earlier === undefined ? undefined : await readRun(context.archive, claim.earlier);
   if (earlier) {
-    if (!hasEnded(earlier) && !(await context.link.describe(earlier.runId)))
-      await startWorkflow(context, await beginRun(context.archive, earlier));
+    if (!hasEnded(earlier) && !(await context.link.describe(earlier.runId))) await resume(context, earlier);
     return earlier.runId;
   }
   const resolver = new Resolver(context);

@@ -27,6 +27,7 @@ export class TemporalLink {
   #connected?: { address: string; client: Client };
   #prepared?: Promise<void>;
   #answered = false;
+  #down = false;
   #closed = false;
 
   constructor(
@@ -60,7 +61,7 @@ export class TemporalLink {
       const began = Date.now();
       try {
         const answer = await this.#attempt(request, long, signal);
-        this.#answered = true;
+        [this.#answered, this.#down] = [true, false];
         return answer;
       } catch (error) {
         signal?.throwIfAborted();
@@ -69,16 +70,18 @@ export class TemporalLink {
         if (long && Date.now() - began > PATIENCE_MS.long / 4) failingSince = undefined;
         failingSince ??= long ? Date.now() : began;
         const patient = this.startServer !== undefined || (long && this.#answered);
-        if (this.#closed || Date.now() - failingSince > PATIENCE_MS[patient ? 'long' : 'usual'])
+        if (this.#closed || Date.now() - failingSince > PATIENCE_MS[patient ? 'long' : 'usual']) {
+          this.#down = true;
           throw this.#unreachable();
+        }
         await sleep(200, undefined, { signal }).catch(() => {});
       }
     }
   }
 
-  /** Connects, if that has not happened, so that nothing is stored for work that cannot be started. */
+  /** Asks, unless the last call was answered, so that nothing is stored for work that cannot be started. */
   async reach(): Promise<void> {
-    if (!this.#answered) await this.call((client) => client.workflowService.getSystemInfo({}));
+    if (!this.#answered || this.#down) await this.call((client) => client.workflowService.getSystemInfo({}));
   }
 
   /** Undefined if Temporal has no workflow of this id. */

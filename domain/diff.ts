@@ -1,3 +1,4 @@
+import { NO_DESIGN } from './design/wire.js';
 import { traitsOf } from './methods.js';
 import { isSignificant, testedPathways, type Pathway } from './pathways.js';
 import type { Plan, PlannedDataset } from './plan.js';
@@ -52,7 +53,17 @@ type Facts = Record<string, string | null | undefined>;
 const prefixed = (prefix: string, facts: Facts): Facts =>
   Object.fromEntries(Object.entries(facts).map(([key, value]) => [prefix + key, value]));
 
-function datasetFacts({ accession, type, matrix, comparison, samples, groups, parameters }: PlannedDataset): Facts {
+function datasetFacts({
+  accession,
+  type,
+  matrix,
+  comparison,
+  samples,
+  groups,
+  parameters,
+  design,
+}: PlannedDataset): Facts {
+  const covariates = Object.entries(design).filter(([name]) => !(name in NO_DESIGN));
   const members = (level?: string): string | undefined =>
     groups &&
     samples
@@ -70,6 +81,7 @@ function datasetFacts({ accession, type, matrix, comparison, samples, groups, pa
     'test samples': members(comparison?.test),
     covariates: comparison?.covariates.toSorted().join(', ') || undefined,
     'paired by': comparison?.pairBy,
+    ...prefixed('values of ', Object.fromEntries(covariates.map(([name, values]) => [name, String(values)]))),
     ...prefixed('dataset parameter ', parameters),
   };
 }
@@ -115,7 +127,7 @@ function warningsFor(before: DiffSide, after: DiffSide): string[] {
   const methods = [...new Set([before.plan.method, after.plan.method])];
   const swapped = before.plan.datasets.some(({ comparison: was }, index) => {
     const is = after.plan.datasets[index]?.comparison;
-    return was && is && (was.reference === is.test || was.test === is.reference);
+    return was && is && was.reference === is.test && was.test === is.reference;
   });
   const names = (side: DiffSide): string => side.plan.datasets.map(({ accession }) => accession ?? 'upload').join();
   return [

@@ -4,6 +4,7 @@ import { isReason, OUTCOMES, type Reason } from './outcomes.js';
 import { plan } from './plan.js';
 import { storedRequest } from './request.js';
 import { failureDetail } from './run-failure.js';
+import type { Settings } from './settings.js';
 import { link } from './user-view.js';
 
 export const outcome = z.enum(OUTCOMES);
@@ -18,8 +19,12 @@ export const runStart = z.object({
   request: storedRequest,
   /** The service's address. Where the client knew none, the first worker sets its own. */
   service: z.string().optional(),
+  /** Whether its workflow is in the home's own Temporal. A store may be used with both kinds. */
+  embedded: z.boolean().optional(),
   batchId: z.string().optional(),
   rerunOf: z.string().optional(),
+  /** The keyed hash of its idempotency key, which goes when the run does. */
+  key: z.string().optional(),
   /** Set for a run started with plain JSON, so that a reused workflow id cannot take over its record. */
   execution: z.string().optional(),
 });
@@ -69,3 +74,7 @@ export const runRecord = runStart.extend({
 export type RunRecord = z.infer<typeof runRecord>;
 
 export const hasEnded = (run: RunStart | RunRecord): run is RunRecord => 'endedAt' in run;
+
+/** True if its workflow is in another Temporal than these settings lead to, where not finding it proves nothing. */
+export const isElsewhere = ({ embedded }: RunStart, { TEMPORAL_ADDRESS }: Settings): boolean =>
+  embedded !== undefined && embedded !== (TEMPORAL_ADDRESS === undefined);

@@ -14,6 +14,13 @@ export async function usedBytes(store: Store): Promise<number> {
   return used;
 }
 
+/** What is used, and what the results of the open runs will take. */
+async function committedBytes(store: Store): Promise<number> {
+  let committed = 0;
+  for await (const { key, bytes } of store.list('')) committed += key.startsWith('open/') ? RESULT_BYTES : bytes;
+  return committed;
+}
+
 /** Refuses new work when the store is full. Results are never evicted to make room. */
 export class Capacity {
   #measured = { at: -Infinity, used: 0 };
@@ -33,13 +40,13 @@ export class Capacity {
     const { REACTOME_FLOW_QUOTA_MB: quota, REACTOME_FLOW_MIN_FREE_MB: floor } = this.settings;
     // Measuring lists the whole store, so a recent figure serves while it is clearly under the quota.
     if (Date.now() - this.#measured.at > MEASURE_EVERY_MS || this.#measured.used + needed > quota * 0.9) {
-      this.#measured = { at: Date.now(), used: await usedBytes(this.store) };
+      this.#measured = { at: Date.now(), used: await committedBytes(this.store) };
     }
     const { used } = this.#measured;
     if (used + needed > quota) {
       throw new LimitError(
         'store',
-        `The store is full: it holds ${megabytes(used)} of its ${megabytes(quota)} quota, and this needs about ${megabytes(needed)}. Delete runs, or raise REACTOME_FLOW_QUOTA_MB.`,
+        `The store is full: it holds or has promised ${megabytes(used)} of its ${megabytes(quota)} quota, and this needs about ${megabytes(needed)}. Delete runs, or raise REACTOME_FLOW_QUOTA_MB.`,
       );
     }
     const free = await this.store.freeBytes();

@@ -1,4 +1,5 @@
 import { toMs } from '../domain/duration.js';
+import { StoreError } from '../domain/errors.js';
 import { outcomeOf, REASONS, type Reason } from '../domain/outcomes.js';
 import type { Receipt, RunRecord, RunStart } from '../domain/record.js';
 import { uploadsIn } from '../domain/request.js';
@@ -30,7 +31,21 @@ export async function beginRun(archive: Archive, start: RunStart): Promise<RunSt
 
 export async function readRun(archive: Archive, runId: string): Promise<RunStart | RunRecord | undefined> {
   const files = archive.run(runId);
-  return (await files.record.read()) ?? files.start.read();
+  // A run exists for as long as its start does: a step that was late for a deletion may still leave a record.
+  const [record, start] = await Promise.all([files.record.read(), files.start.read()]);
+  return start && (record ?? start);
+}
+
+/** The same, but a run whose record is damaged shows as failed, so that it can still be listed and deleted. */
+export async function readRunOrDamage(archive: Archive, runId: string): Promise<RunStart | RunRecord | undefined> {
+  try {
+    return await readRun(archive, runId);
+  } catch (error) {
+    if (!(error instanceof StoreError) || error.fault !== 'corrupt') throw error;
+    const start = await archive.run(runId).start.require();
+    const trouble = { reason: 'store_corrupt', problem: error.message } as const;
+    return { ...start, endedAt: start.createdAt, keepUntil: start.createdAt, outcome: 'failed', trouble };
+  }
 }
 
 /** The ids in an index, newest first. */
@@ -108,6 +123,7 @@ export async function cleanUpAfter(archive: Archive, record: RunRecord, retentio
 
 export async function eraseRun(archive: Archive, start: RunStart): Promise<void> {
   await dropWork(archive, start);
+  if (start.key !== undefined) await archive.idempotencyKey(start.key).remove();
   await archive.store.remove(archive.run(start.runId).folder);
   await Promise.all(Object.values(indexKeys(archive, start)).map((key) => archive.store.remove(key)));
 }

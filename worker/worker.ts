@@ -82,7 +82,8 @@ export async function startWorker(
       taskQueue: ANALYSIS_QUEUE,
       // Every admitted run sits in a poll, which costs a slot and little else.
       maxConcurrentActivityTaskExecutions: 2 * settings.REACTOME_FLOW_MAX_ANALYSES + 500,
-      maxCachedWorkflows: 1200,
+      // A cached workflow takes about 1 MB, and one that only waits is cheaply replayed when it wakes.
+      maxCachedWorkflows: 200,
       // A poll resumes anywhere, so it is cancelled at once. A submission ignores that and gets until the force time.
       shutdownGraceTime: 1,
     }),
@@ -90,7 +91,7 @@ export async function startWorker(
       ...shared,
       taskQueue: TOOL_QUEUE,
       maxConcurrentActivityTaskExecutions: 500,
-      maxCachedWorkflows: 500,
+      maxCachedWorkflows: 100,
       shutdownGraceTime: settings.REACTOME_FLOW_SHUTDOWN_GRACE,
     }),
   ]);

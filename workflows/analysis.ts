@@ -37,10 +37,25 @@ function analyseInTime(run: OpenedRun, commentary: Commentary): Promise<void> {
   const { service, batchId, deadlineMs } = run;
   const places = new Places(service, batchId !== undefined, () => commentary.enter('waiting'));
 
-  // A batch waits out a long line or an outage instead of burning through its rows.
+  let reprieved = false;
+
   async function excused(since: number): Promise<number> {
-    if (batchId === undefined) return 0;
-    return Math.max(Math.min(places.waitedUntil, Date.now()) - since, await bookkeeping.outageSince(service, since));
+    // A batch waits out a long line or an outage instead of burning through its rows.
+    if (batchId !== undefined) {
+      const lost = Math.max(
+        Math.min(places.waitedUntil, Date.now()) - since,
+        await bookkeeping.outageSince(service, since),
+      );
+      if (lost > 0) return lost;
+    }
+    // The time may have passed with no worker running, and the result be there for the taking.
+    if (reprieved) return 0;
+    const lastLook = step('Deadline: is the result ready?', {
+      scheduleToCloseTimeout: '5s',
+      retry: { maximumAttempts: 1 },
+    });
+    reprieved = await lastLook.isReady({ runId: run.runId, service }).catch(() => false);
+    return Number(reprieved);
   }
   return withDeadline(deadlineMs, () => analyse(run, places, commentary), excused);
 }

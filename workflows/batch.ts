@@ -12,8 +12,10 @@ import {
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
+import { REASONS } from '../domain/outcomes.js';
 import { rowRunId, type BatchInput } from '../domain/temporal-names.js';
 import { analysis } from './analysis.js';
+import { endingOf } from './failures.js';
 import { label } from './legibility.js';
 import { bookkeeping, step } from './steps.js';
 
@@ -21,23 +23,26 @@ const pauseSignal = defineSignal('pause');
 const resumeSignal = defineSignal('resume');
 
 const EVENTS_PER_EXECUTION = 1000;
+const LONGEST_PAUSE_IN_RETRIES = 1800;
 
 /** What one execution hands to the next. */
 interface Position {
   next: number;
   running: string[];
   paused: boolean;
+  /** Rows that failed in a retryable way since the last one that did not. */
+  setbacks: number;
 }
 
 /** Runs the rows of a batch as ordinary analyses, a window of them at a time. */
 export async function batch(
   input: BatchInput,
-  from: Position = { next: 0, running: [], paused: false },
+  from: Position = { next: 0, running: [], paused: false, setbacks: 0 },
 ): Promise<{ rows: number }> {
   const { store, rows, owner } = input;
   const { workflowId: batchId } = workflowInfo();
   const running = new Set<string>();
-  let { next, paused } = from;
+  let { next, paused, setbacks } = from;
   let cancelled = false;
 
   const explain = (): void =>
@@ -64,6 +69,13 @@ export async function batch(
 
   const followFromAfar = (runId: string): void => follow(runId, step(`Wait for ${runId}`).awaitRow(runId));
 
+  async function noteFailure(runId: string, error: unknown): Promise<void> {
+    const { reason } = endingOf(error);
+    // A row that was terminated did not end its own run.
+    if (reason === 'internal_error') return step(`End ${runId}`).awaitRow(runId);
+    setbacks = REASONS[reason].retryable ? setbacks + 1 : 0;
+  }
+
   async function startRow(row: number): Promise<void> {
     const runId = rowRunId(batchId, row);
     try {
@@ -75,7 +87,13 @@ export async function batch(
         parentClosePolicy: ParentClosePolicy.ABANDON,
         cancellationType: ChildWorkflowCancellationType.ABANDON,
       });
-      follow(runId, child.result());
+      follow(
+        runId,
+        child.result().then(
+          () => (setbacks = 0),
+          (error: unknown) => noteFailure(runId, error),
+        ),
+      );
     } catch {
       followFromAfar(runId);
     }
@@ -88,12 +106,18 @@ export async function batch(
 
   return CancellationScope.nonCancellable(async () => {
     from.running.forEach(followFromAfar);
-    const window = await bookkeeping.batchWindow();
+    const { window, retryMs } = await bookkeeping.batchPace();
     while (next < rows) {
       await condition(() => cancelled || (!paused && running.size < window));
+      if (setbacks >= window) {
+        // A service that takes every job and then fails it is in an outage too, so rows only trickle until one succeeds.
+        const delay = retryMs * Math.min(2 ** (setbacks - window + 1), LONGEST_PAUSE_IN_RETRIES);
+        await condition(() => cancelled || setbacks === 0, delay, { summary: 'Back off: the last rows all failed' });
+      }
       if (cancelled) break;
+      if (paused) continue;
       if (workflowInfo().historyLength > EVENTS_PER_EXECUTION)
-        await continueAsNew<typeof batch>(input, { next, running: [...running], paused });
+        await continueAsNew<typeof batch>(input, { next, running: [...running], paused, setbacks });
       await startRow(next++);
       explain();
     }

@@ -20,6 +20,7 @@ export interface AnalysisActivities {
   check(run: RunRef): Promise<{ method: string }>;
   submit(run: RunRef): Promise<void>;
   poll(run: RunRef): Promise<void>;
+  isReady(run: RunRef): Promise<boolean>;
   collect(run: RunRef): Promise<{ release: string | null; whole: boolean; sandbox: boolean }>;
 }
 
@@ -76,6 +77,12 @@ export function createAnalysisActivities(dependencies: Dependencies): AnalysisAc
           report(progress);
           await pause(delayAfter(progress, elapsed, settings.REACTOME_FLOW_POLL_INTERVAL));
         }
+      }),
+
+    isReady: ({ runId, service }) =>
+      withService(dependencies, service, async ({ gsa }) => {
+        const receipt = await archive.work(runId).receipt.read();
+        return receipt !== undefined && (await gsa.status(receipt.analysisId)).status === 'complete';
       }),
 
     collect: ({ runId, service }) =>

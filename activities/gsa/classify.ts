@@ -49,16 +49,21 @@ const MEANINGS: Partial<Record<`${Endpoint} ${number}`, Reason | 'again'>> = {
 export function classifyAnswer(endpoint: Endpoint, { status, detail, html, retryAfterMs }: Answer): Error {
   const said = `ReactomeGSA answered ${status}${html ? ' with an HTML page' : ''} to ${endpoint}.`;
   if (status === 429 || status === 503) return new ServiceTrouble(said, { outage: true, unheard: true, retryAfterMs });
-  if (status >= 500 || status === 408) return new ServiceTrouble(said, { outage: status === 502 || status === 504 });
+  // A success that is not our 200, such as a proxy's 202, may have been acted on just as well.
+  if (status >= 500 || status === 408 || status < 300)
+    return new ServiceTrouble(said, { outage: status === 502 || status === 504 });
+
+  if (status < 400) return new RunFailure('service_error', `${said} The address must be one that does not redirect.`);
 
   const meaning = MEANINGS[`${endpoint} ${status}`];
-  // A proxy's page says nothing about the job or the dataset, whatever its status.
-  if (html && status !== 413) return new ServiceTrouble(said, { outage: true, unheard: status >= 400 });
+  // A proxy's page says nothing about the job or the dataset. Only if it shuts us out before there is a job is it final.
+  const shutOut = (status === 401 || status === 403) && endpoint !== 'status' && endpoint !== 'result';
+  if (html && status !== 413 && !shutOut) return new ServiceTrouble(said, { outage: true, unheard: true });
   if (meaning === 'again') return new ServiceTrouble(said);
   return new RunFailure(meaning ?? 'service_error', said, { serviceMessage: detail });
 }
 
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$|CERT|SELF_SIGNED|^UNABLE_TO_/;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|CERT|SELF_SIGNED|^UNABLE_TO_/;
 
 export function classifyBreak(endpoint: Endpoint, code: string, connected: boolean): ServiceTrouble {
   const unheard = !connected || NEVER_CONNECTED.test(code);
@@ -71,7 +76,7 @@ const FAILED_ANALYSES: [RegExp, Reason][] = [
   [/CONNECTION_FORCED/, 'service_interrupted'],
   [/^(Failed to (convert|filter) dataset|Invalid gene\/protein identifiers|No identifiers left)/, 'analysis_failed'],
   [/timed out/i, 'service_timeout'],
-  [/^Invalid identifiers submitted/, 'mapping_failed'],
+  [/^(Failed to retrieve mappings|Failed to contact identifier|Invalid identifiers submitted)/, 'mapping_failed'],
   [/^Failed to connect/, 'service_interrupted'],
 ];
 

@@ -11,6 +11,9 @@ import { readBlob, writeBlob } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
 import type { ResultReply } from './replies.js';
 
+const mappedIn = ({ mappings }: ResultReply): NonNullable<ResultReply['mappings']> =>
+  (mappings ?? []).filter(({ mapped_to }) => mapped_to.length > 0);
+
 const hasRows = (table: string): boolean => /\S[^\n]*\n\s*\S/.test(table);
 
 /** Refuses a table that could only be read by guessing. */
@@ -32,9 +35,10 @@ async function mappedCount(
   store: Store,
   plan: Plan,
   { matrix }: PlannedDataset,
-  { mappings }: ResultReply,
+  reply: ResultReply,
 ): Promise<number | null> {
-  if (!mappings) return null;
+  if (!reply.mappings) return null;
+  const mappings = mappedIn(reply);
   if (plan.datasets.length === 1) return mappings.length;
   const mapped = new Set(mappings.map(({ identifier }) => identifier));
   let count = 0;
@@ -59,7 +63,8 @@ export async function storeResult(
     hasRows(table) ? writeBlob(store, `${folder}${name}.tsv.gz`, [table]) : undefined;
 
   async function storeDataset(dataset: PlannedDataset, index: number): Promise<CollectedDataset> {
-    const tables = reply.results?.find(({ name }) => name === dataset.name);
+    const alone = plan.datasets.length === 1 && reply.results?.length === 1;
+    const tables = reply.results?.find(({ name }) => alone || name === dataset.name);
     if (tables && hasRows(tables.pathways)) checkPathways(tables.pathways, dataset);
     const [pathways, foldChanges] = await Promise.all([
       keep(`pathways-${index + 1}`, tables?.pathways ?? ''),
@@ -68,7 +73,7 @@ export async function storeResult(
     return { pathways, foldChanges, mapped: await mappedCount(store, plan, dataset, reply) };
   }
 
-  const rows = (reply.mappings ?? []).map(({ identifier, mapped_to }) => [identifier, mapped_to.join(';')]);
+  const rows = mappedIn(reply).map(({ identifier, mapped_to }) => [identifier, mapped_to.join(';')]);
   const [mappings, datasets] = await Promise.all([
     keep('mappings', formatTable({ header: ['Identifier', 'MappedTo'], rows })),
     Promise.all(plan.datasets.map(storeDataset)),

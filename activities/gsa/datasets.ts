@@ -1,5 +1,5 @@
 import type { PublicDataset } from '../../domain/accession.js';
-import type { Summary } from '../../domain/dataset.js';
+import type { BlobRef, Summary } from '../../domain/dataset.js';
 import { RunFailure } from '../../domain/run-failure.js';
 import { writeBlob } from '../../store/blobs.js';
 import type { Dependencies } from '../context.js';
@@ -81,8 +81,15 @@ export function createDatasetActivities(dependencies: Dependencies): DatasetActi
     download: ({ service, scope, dataset }, datasetId) =>
       withService(dependencies, service, async ({ gsa }) => {
         const files = archive.dataset(scope, dataset);
-        const shape = new MatrixShape(settings.REACTOME_FLOW_MAX_MATRIX_MB);
-        const matrix = await writeBlob(archive.store, files.matrixKey, shape.watch(gsa.download(datasetId)));
+        const fetchMatrix = async (): Promise<[BlobRef, MatrixShape]> => {
+          const shape = new MatrixShape(settings.REACTOME_FLOW_MAX_MATRIX_MB);
+          return [await writeBlob(archive.store, files.matrixKey, shape.watch(gsa.download(datasetId))), shape];
+        };
+        const [matrix, shape] = await fetchMatrix();
+        // Some sources end without a newline, and so does a body that was cut inside a row's last cell.
+        if (!shape.endsInNewline && (await fetchMatrix())[0].sha256 !== matrix.sha256) {
+          throw new ServiceTrouble('Two downloads of the matrix differ, so one was cut short.');
+        }
         await files.download.write({ matrix, columns: shape.columns, rows: shape.rows, gaps: shape.gaps });
         return { rows: shape.rows, bytes: matrix.bytes };
       }),

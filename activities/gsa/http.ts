@@ -55,7 +55,9 @@ async function answerOf({ statusCode, headers }: Response, chunks: AsyncIterable
 function translated(endpoint: Endpoint, error: unknown, signal?: AbortSignal): unknown {
   if (signal?.aborted) return signal.reason;
   if (!(error instanceof RequestError)) return error;
-  const neverConnected = 'event' in error && ['lookup', 'connect', 'secureConnect'].includes(String(error.event));
+  const neverConnected =
+    ('event' in error && error.event === 'secureConnect') ||
+    (error.timings !== undefined && error.timings.connect === undefined);
   return classifyBreak(endpoint, error.code, !neverConnected);
 }
 

@@ -16,6 +16,7 @@ export class MatrixShape {
   columns: string[] = [];
   rows = 0;
   gaps = 0;
+  endsInNewline = false;
   #shortRow = false;
 
   constructor(private readonly mostBytes: number) {}
@@ -33,6 +34,7 @@ export class MatrixShape {
       for (const line of lines) this.#take(line);
       yield chunk;
     }
+    this.endsInNewline = partial === '';
     this.#take(partial);
     if (this.#shortRow || this.rows === 0) throw new ServiceTrouble('The downloaded matrix was cut short.');
   }

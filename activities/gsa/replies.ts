@@ -49,8 +49,15 @@ export const resultReply = z.object({
   release: z.union([z.string(), z.number()]).nullish(),
   method_name: z.string().nullish(),
   results: z.array(z.object({ name: z.string(), pathways: words, fold_changes: words })).nullish(),
-  mappings: z.array(z.object({ identifier: z.string(), mapped_to: z.array(z.string()) })).nullish(),
-  reactome_links: z.array(z.object({ name: z.string().nullish(), url: z.string().nullish() })).nullish(),
+  // An odd mapping or link must not cost the pathway table beside it.
+  mappings: z
+    .array(z.object({ identifier: z.string(), mapped_to: z.array(z.string()).catch([]) }))
+    .nullish()
+    .catch(null),
+  reactome_links: z
+    .array(z.object({ name: z.string().nullish(), url: z.string().nullish() }))
+    .nullish()
+    .catch(null),
   sandbox: z.boolean().optional(),
 });
 export type ResultReply = z.infer<typeof resultReply>;

@@ -38,43 +38,40 @@ export async function withService<T>(
     onAnswer: countRequest,
   };
 
-  async function delayOrGiveUp(error: unknown, failures: number): Promise<{ delay: number; message: string }> {
-    if (!(error instanceof ServiceTrouble)) throw error;
-    if (error.facts.strange && failures >= STRANGE_REPLIES_BEFORE_GIVING_UP)
-      throw new RunFailure('bad_reply', error.message);
-    const delay = await delayAfter(error, failures, {
-      archive,
-      service,
-      intervalMs: settings.REACTOME_FLOW_RETRY_INTERVAL,
-    });
-    return { delay, message: error.message };
-  }
+  const backoff = { archive, service, intervalMs: settings.REACTOME_FLOW_RETRY_INTERVAL };
 
   return withHeartbeat(settings.REACTOME_FLOW_POLL_INTERVAL, async (report) => {
-    async function insist<R>(request: () => Promise<R>): Promise<R> {
-      for (let failures = 1; ; failures += 1) {
+    async function repeat<R>(request: () => Promise<R>, after: (trouble: ServiceTrouble) => unknown): Promise<R> {
+      for (let [failures, strange] = [1, 0]; ; failures += 1) {
         try {
           return await request();
         } catch (error) {
-          const { delay, message } = await delayOrGiveUp(error, failures);
-          context.log.info(message, { failures });
+          if (!(error instanceof ServiceTrouble) || !after(error)) throw error;
+          strange = error.facts.strange ? strange + 1 : 0;
+          if (strange === STRANGE_REPLIES_BEFORE_GIVING_UP) throw new RunFailure('bad_reply', error.message);
+          context.log.info(error.message, { failures });
           report({ retrying: true });
-          await context.sleep(delay);
+          await context.sleep(await delayAfter(error, failures, backoff));
         }
       }
     }
 
+    const session: Session = {
+      gsa: new GsaService({ ...options, signal: context.cancellationSignal }),
+      uninterrupted: new GsaService(options),
+      report,
+      insist: (request) => repeat(request, () => true),
+      pause: (ms) => context.sleep(Math.max(ms, crowdedPaceMs())),
+    };
     try {
-      return await work({
-        gsa: new GsaService({ ...options, signal: context.cancellationSignal }),
-        uninterrupted: new GsaService(options),
-        report,
-        insist,
-        pause: (ms) => context.sleep(Math.max(ms, crowdedPaceMs())),
-      });
+      // Strange replies are counted here, since Temporal's count of attempts includes every other kind of trouble.
+      return await repeat(
+        () => work(session),
+        ({ facts }) => facts.strange,
+      );
     } catch (error) {
-      const { delay, message } = await delayOrGiveUp(error, context.info.attempt);
-      throw retryLater('service_unavailable', message, delay);
+      if (!(error instanceof ServiceTrouble)) throw error;
+      throw retryLater('service_unavailable', error.message, await delayAfter(error, context.info.attempt, backoff));
     }
   });
 }

@@ -37,7 +37,10 @@ export async function submitOnce({ archive, settings }: Dependencies, session: S
   if (number > 1) await session.gsa.ping();
   const body = await submissionBody(archive.store, await work.plan.require());
 
-  if (await work.cancellation.read()) throw new RunFailure('cancelled');
+  const { batchId } = await archive.run(runId).start.require();
+  for (const id of [runId, ...(batchId === undefined ? [] : [batchId])]) {
+    if (await archive.work(id).cancellation.read()) throw new RunFailure('cancelled');
+  }
   Context.current().cancellationSignal.throwIfAborted();
   if (!(await work.attempt(number).create(now()))) throw new ServiceTrouble('Another worker is submitting this run.');
 

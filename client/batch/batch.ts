@@ -6,11 +6,11 @@ import { hasEnded } from '../../domain/record.js';
 import { ATTRIBUTES, reasonForClosed, rowRunId } from '../../domain/temporal-names.js';
 import { indexedRuns, readRun, recordEnding } from '../../store/runs.js';
 import { owned, type Context } from '../context.js';
-import { Run, type WaitOptions } from '../run.js';
+import { DELETE_GRACE_MS, Run, type WaitOptions } from '../run.js';
 import { unlessUnknown } from '../temporal-link.js';
 import { watch } from '../watch.js';
 import { BatchResult } from './result.js';
-import { startBatchWorkflow } from './start.js';
+import { resumeBatch } from './start.js';
 
 export const batchStatus = z.object({
   batchId: z.string(),
@@ -90,17 +90,21 @@ export class Batch {
 
   /** Cancels every row that has not ended, and returns at once. */
   async cancel(): Promise<void> {
-    const { link } = this.#context;
+    const { archive, link } = this.#context;
     const record = await ownedBatch(this.#context, this.id);
-    if ((await this.#openRows(record)).length === 0) return;
-    if (!(await link.describe(this.id))) await startBatchWorkflow(this.#context, record);
-    await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
+    const open = await this.#openRows(record);
+    if (open.length === 0) return;
+    await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
+    if ((await link.describe(this.id))?.status.name === 'RUNNING') {
+      await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
+    } else await pMap(open, (runId) => new Run(this.#context, runId).cancel(), { concurrency: 16 });
   }
 
   /** Erases every row and the batch itself, stopping it first if it is live. */
   async delete(): Promise<void> {
     const { archive } = this.#context;
     await this.cancel();
+    await this.#ending(AbortSignal.timeout(DELETE_GRACE_MS)).catch(() => {});
     const runIds = runIdsOf(await ownedBatch(this.#context, this.id));
     const erase = async (runId: string): Promise<unknown> =>
       (await readRun(archive, runId)) && new Run(this.#context, runId).delete();
@@ -136,8 +140,7 @@ export class Batch {
     const record = await ownedBatch(this.#context, this.id);
     if ((await this.#openRows(record)).length === 0) return;
     await link.reach();
-    // Temporal knows no batch whose client died between storing and starting it.
-    while (!(await link.closing(this.id, signal))) await startBatchWorkflow(this.#context, record);
+    while (!(await link.closing(this.id, signal))) await resumeBatch(this.#context, record);
 
     // Rows are left only if the batch was terminated: those that had started go on, and the others never will.
     for (const runId of await this.#openRows(record, true)) {

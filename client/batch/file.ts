@@ -97,7 +97,8 @@ export async function readBatchFile(path: string, defaults: Fields, limits: Read
   const { readRows } = await import('../files/index.js');
   const table = await readRows(path, limits);
   if ('refusal' in table) throw new InvalidInputError(`The batch file: ${table.refusal}`);
-  const lines = table.rows.filter(({ cells }) => !cells[0]?.startsWith('#'));
+  // A label may start with `#` too, so a comment is a line with nothing else on it.
+  const lines = table.rows.filter(({ cells }) => !cells[0]?.startsWith('#') || cells.slice(1).some(Boolean));
   // Titles may stand above the header.
   const top = lines.findIndex(
     ({ cells }) => cells.filter((cell) => COLUMNS.has(squeezed(cell))).length >= Math.min(2, cells.length),

@@ -5,7 +5,7 @@ import type { RunStart } from '../../domain/record.js';
 import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal-names.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { beginRun } from '../../store/runs.js';
-import { ownerHash, serviceAddress, type Context } from '../context.js';
+import { checkIsHere, ownerHash, whereabouts, type Context } from '../context.js';
 import { claimKey } from '../idempotency.js';
 import { withinLiveLimit } from '../live-runs.js';
 import { Resolver } from '../requests.js';
@@ -13,10 +13,7 @@ import { checkRows, type BatchRow, type CheckOptions } from './check.js';
 
 export type CheckedRow = Pick<RunStart, 'request' | 'rerunOf'> & { owner?: string; label?: string };
 
-export async function startBatchWorkflow(
-  { archive, link }: Context,
-  { batchId, owner, rows }: BatchRecord,
-): Promise<void> {
+async function startBatchWorkflow({ archive, link }: Context, { batchId, owner, rows }: BatchRecord): Promise<void> {
   const input: BatchInput = { store: await archive.id(), rows: rows.length, owner };
   await link.call((client) =>
     client.workflow.start('batch', {
@@ -29,15 +26,22 @@ export async function startBatchWorkflow(
   );
 }
 
+/** Starts the workflow of a batch whose client died between storing and starting it. */
+export async function resumeBatch(context: Context, batch: BatchRecord): Promise<void> {
+  const last = await context.archive.run(rowRunId(batch.batchId, batch.rows.length - 1)).start.read();
+  if (last) checkIsHere(context, last);
+  await startBatchWorkflow(context, batch);
+}
+
 /** Stores each row as a run, then the batch, then starts it. A batch in the store therefore has all its rows. */
 export async function launchBatch(context: Context, batchId: string, rows: CheckedRow[]): Promise<void> {
   const { archive, capacity, link } = context;
   await capacity.reserve(rows.flatMap(({ request }) => request.datasets).length * RESULT_BYTES);
   await link.reach();
   const shared = { batchId, createdAt: new Date().toISOString(), owner: await ownerHash(context) };
-  const service = serviceAddress(context);
+  const place = whereabouts(context);
   const begin = ({ request, rerunOf, owner = shared.owner }: CheckedRow, row: number): Promise<unknown> =>
-    beginRun(archive, { ...shared, runId: rowRunId(batchId, row), owner, request, service, rerunOf });
+    beginRun(archive, { ...shared, runId: rowRunId(batchId, row), owner, request, ...place, rerunOf });
   await withinLiveLimit(context, batchId, () => pMap(rows, begin, { concurrency: 16 }));
   await startBatchWorkflow(
     context,
@@ -54,6 +58,8 @@ async function withCheckedRows(
   use: (rows: CheckedRow[]) => Promise<void>,
 ): Promise<void> {
   const { archive } = context;
+  // The check loads datasets at the service, which an owner at the limit has no claim to.
+  await withinLiveLimit(context, batchId, () => Promise.resolve());
   const resolver = new Resolver(context);
   try {
     const requests = await checkRows(context, batchId, rows, resolver, options);
@@ -80,7 +86,7 @@ export async function startBatch(
   );
   const earlier = claim.earlier === undefined ? undefined : await context.archive.batch(claim.earlier).read();
   if (earlier) {
-    if (!(await context.link.describe(earlier.batchId))) await startBatchWorkflow(context, earlier);
+    if (!(await context.link.describe(earlier.batchId))) await resumeBatch(context, earlier);
     return earlier.batchId;
   }
   let batchId = claim.earlier ?? newId('batch');

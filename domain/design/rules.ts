@@ -21,7 +21,10 @@ function checkCovariate(covariate: Factor, samples: string[]): void {
   const { name, values } = covariate;
   const unstated = samples.filter((_, index) => !values[index]);
   if (unstated.length > 0)
-    throw badDesign('A covariate has missing values.', `"${name}" is empty for ${quoted(unstated)}.`);
+    throw badDesign(
+      'A covariate has missing values.',
+      `"${name}" is empty for ${quoted(unstated)}. Samples in neither group count too; an upload can leave them out with ignoreColumns (--ignore-columns).`,
+    );
   if (levelsOf(covariate).length < 2) throw badDesign('A covariate is constant.', `"${name}" has one level.`);
   const single = [...tally(values)].filter(([, count]) => count === 1).map(([level]) => level);
   if (single.length > 0) {

@@ -44,7 +44,7 @@ test('a contrasts file runs on one upload, and ends with a summary and a folder 
   const { matrix, samples } = ownData();
   const contrasts = fileWith(
     'contrasts.csv',
-    'id,variable,reference,target,blocking\n=up/down,condition,control,treated,lot\nback,condition,treated,control,NA\n',
+    'id,variable,reference,target,blocking\n=up/down,condition,control,treated,lot\n#back,condition,treated,control,NA\n',
   );
   const out = scratchFolder();
   const { code, json } = await cli('batch', contrasts, '--matrix', matrix, '--samples', samples, '--out', out);
@@ -53,7 +53,7 @@ test('a contrasts file runs on one upload, and ends with a summary and a folder 
     0,
     [
       ['=up/down', 'complete'],
-      ['back', 'complete'],
+      ['#back', 'complete'],
     ],
   ]);
   const designs = sandbox.submissions
@@ -64,7 +64,7 @@ test('a contrasts file runs on one upload, and ends with a summary and a folder 
     ['treated', false],
   ]);
   expect(filesIn(out)).toEqual(
-    expect.arrayContaining(['summary.tsv', '1-_up_down/pathways.tsv', '2-back/report.html']),
+    expect.arrayContaining(['summary.tsv', '1-_up_down/pathways.tsv', '2-_back/report.html']),
   );
   const [, first] = readFileSync(join(out, 'summary.tsv'), 'utf8').split('\n');
   expect(first.split('\t').slice(1, 4)).toEqual(["'=up/down", json.rows[0].runId, 'complete']);

@@ -105,6 +105,37 @@ describe('with one place', () => {
     expect((await batch.wait()).rows.filter(({ outcome }) => outcome === 'timed_out')).toEqual([]);
   });
 
+  test('a batch backs off when the service fails every job', async () => {
+    const { flow, sandbox } = await deployment.scene();
+    const recover = sandbox.jobFault({ kind: 'fail', description: 'CONNECTION_FORCED', times: Infinity });
+    const batch = await flow.startBatch(named(7));
+    const timers = async () =>
+      (await deployment.temporal.workflow.getHandle(batch.id).fetchHistory()).events.flatMap(
+        (event) => event.timerStartedEventAttributes ?? [],
+      );
+    await eventually(async () => (await timers()).length > 0);
+    expect((await batch.status()).counts.failed).toBeGreaterThanOrEqual(2);
+    recover();
+    expect((await batch.wait()).rows.at(-1).outcome).toBe('complete');
+  });
+
+  test('the rows of a terminated batch can still be cancelled', async () => {
+    const { flow, sandbox } = await deployment.scene();
+    sandbox.hold();
+    const batch = await flow.startBatch(named(4));
+    await eventually(() => sandbox.submissions.length);
+    await deployment.temporal.workflow.getHandle(batch.id).terminate();
+    expect((await flow.run(`${batch.id}-4`).wait()).reason).toBe('abandoned');
+    await batch.cancel();
+    expect((await batch.wait()).rows.map(({ outcome }) => outcome)).toEqual([
+      'cancelled',
+      'cancelled',
+      'cancelled',
+      'failed',
+    ]);
+    expect(sandbox.submissions).toHaveLength(1);
+  });
+
   test('pause holds back the rows that have not started, and cancel reaches all', async () => {
     const { flow, sandbox } = await deployment.scene();
     sandbox.hold();

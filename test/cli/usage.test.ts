@@ -10,6 +10,7 @@ test.each([
   [['run', 'GSE1'], /source is needed/],
   [['run', 'EXAMPLE_MEL_RNA', '--test', 'a', '--test', 'b'], /given twice/],
   [['run', '--matrix', 'missing.csv'], /./],
+  [['run', '--matrix', 'out/values.tsv', '--out', 'out'], /could overwrite/],
   [['status', '../../etc'], /no such run/],
 ])('%j is bad usage: one JSON value, status 2, and no server started', async (args, message) => {
   const env = testEnv();
@@ -60,6 +61,19 @@ test('from search to result, on each source', async () => {
   const { header, design } = sandbox.submissions.find(({ datasets }) => datasets[0].name === 'E-CURD-990002')
     .datasets[0];
   expect([header[1], design.samples[1]]).toEqual(['Cluster.10', 'Cluster 10']);
+});
+
+test("an embedded command leaves a deployment's live run alone", async () => {
+  const { flow, sandbox, env } = await deployment.scene();
+  sandbox.hold();
+  const run = await flow.start(MELANOMA);
+  const embedded = { ...env, TEMPORAL_ADDRESS: undefined };
+  expect(await cli(['wait', run.id], embedded)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/Set TEMPORAL_ADDRESS/),
+  });
+  sandbox.release();
+  expect([(await run.wait()).outcome, sandbox.submissions.length]).toEqual(['complete', 1]);
 });
 
 test('exit status follows the outcome, and results need neither server nor worker', async () => {

@@ -7,7 +7,15 @@ const tableOf = (...lines: string[]) => parseTable(lines.map((line) => line.repl
 const COMPARISON = { factor: 'g', reference: 'a', test: 'b', covariates: [] };
 
 function recordOf(method: string, dataset: object = { comparison: COMPARISON }, release = '93') {
-  const planned = { name: 'd', matrix: { sha256: 'h' }, samples: [], parameters: {}, designNotes: [], ...dataset };
+  const planned = {
+    name: 'd',
+    matrix: { sha256: 'h' },
+    samples: [],
+    parameters: {},
+    design: {},
+    designNotes: [],
+    ...dataset,
+  };
   return {
     runId: 'r',
     outcome: 'complete',
@@ -119,4 +127,11 @@ test('a diff sorts pathways by what happened to them, and warns of what would mi
   ]);
   expect(changes.map(({ what }) => what)).toEqual(['release', 'reference', 'test']);
   expect(warnings.join(' ')).toMatch(/PADOG is unseeded.*swapped/);
+});
+
+test('a diff sees a covariate whose values were corrected', () => {
+  const side = (lot: string[]) => ({ ...recordOf('Camera', { comparison: COMPARISON, design: { lot } }), tables: [] });
+  expect(diffRuns(side(['x', 'y']), side(['y', 'x'])).changes).toEqual([
+    { what: 'values of lot', before: 'x,y', after: 'y,x' },
+  ]);
 });

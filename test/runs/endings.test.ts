@@ -51,6 +51,16 @@ describe('complete', () => {
     expect(sandbox.submissions).toHaveLength(1);
   });
 
+  test('an odd mapping or link does not cost the table', async () => {
+    const { flow, sandbox } = await deployment.scene();
+    sandbox.editResult((result) => ({
+      ...result,
+      mappings: [{ identifier: 'A', mapped_to: null }],
+      reactome_links: 'none',
+    }));
+    expect((await (await flow.start(MELANOMA)).wait()).forUser()).toMatchObject({ outcome: 'complete', links: [] });
+  });
+
   test('a missing link is said, and not fatal', async () => {
     const { flow } = await deployment.scene();
     const result = await (
@@ -107,6 +117,7 @@ describe('failed', () => {
   test.each([
     ['(320, CONNECTION_FORCED - broker forced connection closure)', 'service_interrupted', true],
     ['Camera analysis failed: Error: Analysis timed out.', 'service_timeout', true],
+    ['Failed to retrieve mappings: Invalid identifiers submitted', 'mapping_failed', true],
     ['Camera analysis failed: ', 'analysis_failed', false],
     ["Failed to convert dataset 'timed out'", 'analysis_failed', false],
   ])('"%s" ends the run at once as %s', async (description, reason, retryable) => {

@@ -44,6 +44,7 @@ describe('passing trouble is ridden out, with one submission and the same answer
     [{ endpoint: 'status', kind: 'hang' }],
     [{ endpoint: 'result', kind: 406, times: 3 }],
     [{ endpoint: 'download', kind: 'body', body: '\tA\tB\nG1\t1\t2\nG2\t1' }],
+    [{ endpoint: 'download', kind: 'body', body: '\tA\tB\nG1\t1\t2\nG2\t1\t2' }],
     [{ endpoint: 'load-status', kind: 404 }],
   ])('%j', async (fault) => {
     const { sandbox, result } = await runWith(fault);
@@ -53,6 +54,11 @@ describe('passing trouble is ridden out, with one submission and the same answer
   test.each(['summary', 'download'])('an expired %s is loaded again', async (endpoint) => {
     const { sandbox, result } = await runWith({ endpoint, kind: 404 });
     expect([result.outcome, sandbox.loads.length]).toEqual(['complete', 2]);
+  });
+
+  test.each(['status', 'result'])('one strange reply from %s at the end of an outage', async (endpoint) => {
+    const { result } = await runWith({ endpoint, kind: 503, times: 4 }, { endpoint, kind: 'body', body: '[]' });
+    expect(result.outcome).toBe('complete');
   });
 
   test('a refused connection', async () => {
@@ -70,6 +76,8 @@ describe('passing trouble is ridden out, with one submission and the same answer
 describe('lasting trouble ends the run', () => {
   test.each([
     [{ endpoint: 'status', kind: 403 }, 'service_error', 1],
+    [{ endpoint: 'load', kind: 'html', status: 403 }, 'service_error', 1],
+    [{ endpoint: 'submit', kind: 'html', status: 308 }, 'service_error', 1],
     [{ endpoint: 'submit', kind: 406 }, 'service_refused', 1],
     [{ endpoint: 'download', kind: 404 }, 'dataset_expired', 4],
     [{ endpoint: 'result', kind: 'body', body: '["private words"]' }, 'bad_reply', 4],

@@ -29,6 +29,22 @@ test('a worker killed during one poll and one submission, and then the server, l
   expect(submitting.sandbox.submissions).toHaveLength(2);
 });
 
+test('a result that waited past the deadline for a worker is still collected', async () => {
+  const deployment = await startDeployment();
+  const { flow, sandbox } = await deployment.scene();
+  sandbox.hold();
+  const run = await flow.start({ ...MELANOMA, deadline: '10s' });
+  await eventually(async () => (await run.status()).stage === 'analysing');
+  await deployment.workers[0].kill('SIGTERM');
+  sandbox.release();
+  await eventually(async () => {
+    const { events } = await deployment.temporal.workflow.getHandle(run.id).fetchHistory();
+    return events.some((event) => event.timerFiredEventAttributes?.timerId === '1');
+  });
+  await deployment.addWorker();
+  expect((await run.wait()).outcome).toBe('complete');
+});
+
 test('a step that is run again finds its receipt', async () => {
   const deployment = await startDeployment();
   const { flow, sandbox } = await deployment.scene();

@@ -148,6 +148,18 @@ test.each(['ended', 'live'])('delete erases a run that is %s, with its upload', 
   await expect(run.status()).rejects.toMatchObject({ code: 'not_found' });
 });
 
+test('a damaged record is never shown as a result, and its run can be listed and deleted', async () => {
+  const { flow } = await deployment.scene();
+  const run = await flow.start(MELANOMA);
+  await closed(run);
+  const path = join(deployment.storeFolder, 'runs', run.id, 'record.json');
+  writeFileSync(path, readFileSync(path, 'utf8').replace('"reference":"MOCK"', '"reference":"MCM"'));
+  await expect(run.result()).rejects.toMatchObject({ code: 'store' });
+  expect(await flow.list({ reason: 'store_corrupt' })).toMatchObject([{ runId: run.id }]);
+  await run.delete();
+  expect(mentions(run.id)).toEqual([]);
+});
+
 test.each([
   ['REACTOME_FLOW_QUOTA_MB', '0.5', /store is full/],
   ['REACTOME_FLOW_MIN_FREE_MB', '999999999', /disk is nearly full/],

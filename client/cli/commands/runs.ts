@@ -6,6 +6,7 @@ import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
 import { listFilter } from '../../list.js';
 import { withPathsBeside } from '../../request-text.js';
 import { parseRunRequest } from '../../requests.js';
+import { checkSparesInputs } from '../../result-files.js';
 import { follow, followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { aligned, lines } from '../output.js';
@@ -35,6 +36,10 @@ export const run: Handler = async (invocation) => {
   } = invocation;
   const inFile = flags.request === undefined ? {} : await requestIn(flags.request);
   const request = parseRunRequest({ ...inFile, ...fields, ...(accession !== undefined && { accession }) });
+  const inputs = request.datasets.flatMap((dataset) =>
+    'matrix' in dataset ? [dataset.matrix, dataset.samples ?? []].flat() : [],
+  );
+  if (flags.out !== undefined) checkSparesInputs(flags.out, inputs);
   return withSession(invocation, flags.detach ? 'server' : 'worker', async (session) => {
     await session.expectWorker();
     return followOrDetach(await session.flow.start(request), session, invocation);
