@@ -1,0 +1,41 @@
+import type { Case, Rule } from './cases.js';
+
+/** These stay for as long as the deployment does. */
+const LASTING_WORKFLOWS = ['admission', 'sweep'];
+/** A run that is worth repeating keeps its upload for a day. */
+const RERUNNABLE = ['service_interrupted', 'job_lost', 'submission_unconfirmed'];
+
+function strayFiles(files: string[], cases: Case[]): string[] {
+  const endings = new Map(cases.map(({ visit, ending }) => [visit?.runId, ending]));
+  const isRightHold = (file: string): boolean =>
+    RERUNNABLE.includes(endings.get(/^uploads\/[^/]+\/holds\/(.+)/.exec(file)?.[1] ?? '') ?? '');
+  const heldUploads = new Set(files.filter(isRightHold).map((file) => file.split('/')[1]));
+
+  return files.filter((file) => {
+    const [top, name, part] = file.split('/');
+    switch (top) {
+      case 'runs':
+        if (part === 'results') return !['complete', 'empty_result'].includes(endings.get(name) ?? '');
+        return !endings.has(name);
+      case 'owners':
+        return !endings.has(part);
+      case 'uploads':
+        return part === 'holds' ? !isRightHold(file) : !heldUploads.has(name);
+      default:
+        return !['store.json', 'services', 'batches', 'keys'].includes(top ?? '');
+    }
+  });
+}
+
+/** Nothing is left over: no process, file, place or workflow. */
+export const orphans: Rule = ({ processes, files, gate, histories }, cases) => [
+  ...processes.surviving.map((command) => `A process outlived its parent: ${command}`),
+  ...strayFiles(files, cases).map((file) => `The store still holds ${file}.`),
+  ...(gate ? [] : ['The gate does not answer.']),
+  ...Object.entries(gate ?? {})
+    .filter(([, { inUse, waiting }]) => inUse + waiting > 0)
+    .map(([kind, { inUse, waiting }]) => `The gate has ${inUse} ${kind} places in use and ${waiting} waiting.`),
+  ...histories
+    .filter(({ type, status }) => status === 'RUNNING' && !LASTING_WORKFLOWS.includes(type))
+    .map(({ workflowId }) => `The workflow ${workflowId} still runs.`),
+];

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { z } from 'zod';
+import { storedRun, type Doubt, type StoredRun } from './evidence.js';
+
+export const sha256 = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
+
+const blob = z.object({ key: z.string() }).optional();
+const runDocument = z.object({
+  value: storedRun.extend({
+    result: z.object({ datasets: z.array(z.object({ pathways: blob, foldChanges: blob })) }).optional(),
+  }),
+});
+
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+/** The store's folder, read and obstructed from outside, with none of the product's code. */
+export class StoreTap {
+  #refusals = 0;
+
+  constructor(readonly folder: string) {
+    mkdirSync(join(folder, '.open'), { recursive: true });
+    writeFileSync(join(folder, '.shut'), '');
+    this.#pointDraftsAt('.open');
+  }
+
+  /** Every write begins in `.drafts`, so none succeeds while that leads to a plain file. Permissions would not stop root. */
+  refuseWrites(): () => void {
+    if (this.#refusals++ === 0) this.#pointDraftsAt('.shut');
+    return () => void (--this.#refusals === 0 && this.#pointDraftsAt('.open'));
+  }
+
+  /** The submissions that have begun and have no receipt. */
+  openAttempts(): Doubt['open'] {
+    return namesIn(join(this.folder, 'work')).flatMap((runId) => {
+      const has = (name: string): boolean => existsSync(join(this.folder, 'work', runId, `${name}.json`));
+      const attempt = [2, 1].find((number) => has(`attempt-${number}`));
+      return attempt === undefined || has('receipt') ? [] : [{ runId, attempt }];
+    });
+  }
+
+  files(): string[] {
+    const below = (folder: string): string[] =>
+      readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+        const path = join(folder, entry.name);
+        return entry.isDirectory() ? below(path) : [relative(this.folder, path)];
+      });
+    return below(this.folder)
+      .filter((path) => !/^\.(shut|drafts)/.test(path))
+      .map((path) => path.replace(/^\.open/, '.drafts'));
+  }
+
+  runs(): StoredRun[] {
+    const hashOf = (ref?: { key: string }): string | undefined =>
+      ref && existsSync(join(this.folder, ref.key))
+        ? sha256(gunzipSync(readFileSync(join(this.folder, ref.key))))
+        : undefined;
+    return namesIn(join(this.folder, 'runs')).map((runId) => {
+      const path = ['record', 'start'].map((name) => join(this.folder, 'runs', runId, `${name}.json`)).find(existsSync);
+      if (path === undefined) return { runId, tables: {} };
+      const { result, ...run } = runDocument.parse(JSON.parse(readFileSync(path, 'utf8'))).value;
+      const [dataset] = result?.datasets ?? [];
+      return { ...run, tables: { pathways: hashOf(dataset?.pathways), foldChanges: hashOf(dataset?.foldChanges) } };
+    });
+  }
+
+  #pointDraftsAt(target: string): void {
+    symlinkSync(target, join(this.folder, '.drafts-next'));
+    renameSync(join(this.folder, '.drafts-next'), join(this.folder, '.drafts'));
+  }
+}

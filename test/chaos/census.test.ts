@@ -1,0 +1,22 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, test } from '@jest/globals';
+import { Census, sigkill } from '../../bench/chaos/census.js';
+import { eventually } from '../support/eventually.js';
+
+const onLinux = process.platform === 'linux' ? test : test.skip;
+
+onLinux('a grandchild is still found once its parent is killed', async () => {
+  const parent = spawn('/bin/sh', ['-c', 'sleep 120 & echo $!; wait']);
+  const orphan = Number(String(await once(parent.stdout, 'data')));
+  const census = new Census();
+  const surviving = () => census.survivors().map(({ pid }) => pid);
+  census.take();
+  parent.kill('SIGKILL');
+  await once(parent, 'exit');
+
+  expect(surviving()).toContain(orphan);
+  expect(surviving()).not.toContain(parent.pid);
+  sigkill(orphan);
+  await eventually(() => !surviving().includes(orphan));
+});
