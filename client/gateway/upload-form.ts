@@ -1,7 +1,5 @@
-import { createWriteStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import type { Multipart } from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import { parseInput } from '../../domain/errors.js';
 import { InvalidInputError, LimitError, type UploadRequest } from '../index.js';
@@ -19,11 +17,22 @@ function jsonIn(value: unknown): unknown {
   }
 }
 
-async function* partsOf(request: FastifyRequest, fileSize: number): AsyncIterable<Multipart> {
+/** Whatever the parser throws is the form's fault. */
+async function* parsed<T>(items: AsyncIterable<T>): AsyncIterable<T> {
   try {
-    yield* request.parts({ limits: { fileSize, fieldSize: OPTIONS_BYTES } });
+    yield* items;
   } catch {
     throw new InvalidInputError(`The form is malformed or cut short. ${FORM}`);
+  }
+}
+
+/** The parser's own limit would read on to the end of the file, however far that is. */
+async function* upTo(mostBytes: number, file: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let bytes = 0;
+  for await (const chunk of parsed(file)) {
+    if ((bytes += chunk.length) > mostBytes)
+      throw new LimitError('size', `A file can have at most ${mostBytes} bytes.`);
+    yield chunk;
   }
 }
 
@@ -33,23 +42,12 @@ export async function receiveForm(request: FastifyRequest, folder: string, mostB
   const files: { matrix?: string; samples?: string } = {};
   let options: unknown;
   try {
-    for await (const part of partsOf(request, mostBytes)) {
+    for await (const part of parsed(request.parts({ limits: { fileSize: Infinity, fieldSize: OPTIONS_BYTES } }))) {
       const name = part.fieldname;
       if (part.type === 'field' && name === 'options' && options === undefined) options = jsonIn(part.value);
       else if (part.type === 'file' && (name === 'matrix' || name === 'samples') && !files[name]) {
-        const { file } = part;
-        const tooLarge = new LimitError('size', `A file can have at most ${mostBytes} bytes.`);
-        // The parser would read on to the end of the file, however far that is.
-        file.once('limit', () => process.nextTick(() => file.destroy()));
-        await pipeline(file, createWriteStream((files[name] = join(folder, name)), { mode: 0o600 })).catch(
-          (error: unknown) => {
-            if (file.truncated) throw tooLarge;
-            throw error instanceof Error && 'syscall' in error
-              ? error
-              : new InvalidInputError('The form is cut short.');
-          },
-        );
-        if (file.truncated) throw tooLarge;
+        files[name] = join(folder, name);
+        await writeFile(files[name], upTo(mostBytes, part.file), { mode: 0o600 });
       } else throw new InvalidInputError(FORM);
     }
   } finally {
