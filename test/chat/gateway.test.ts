@@ -1,0 +1,269 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { MELANOMA, useDeployment } from '../support/deployment.js';
+import { eventually } from '../support/eventually.js';
+import { cli, testEnv } from '../support/processes.js';
+import { callerOf, DESIGN, eventsIn, experimentFiles, startGateway, TOKEN } from './support.js';
+
+const deployment = useDeployment();
+let scene: Awaited<ReturnType<typeof deployment.scene>>;
+let gateway: Awaited<ReturnType<typeof startGateway>>;
+
+beforeAll(async () => {
+  scene = await deployment.scene({}, { REACTOME_FLOW_MAX_LIVE_RUNS: '2', REACTOME_FLOW_LOG_LEVEL: 'debug' });
+  gateway = await startGateway(scene.env);
+});
+
+async function whileHeld(work: () => Promise<void>) {
+  scene.sandbox.hold();
+  await work().finally(() => scene.sandbox.release());
+}
+
+describe('access', () => {
+  test('every route but health needs the token, and every data route an owner', async () => {
+    const document = (await gateway.as('a').get('/openapi.json')).body;
+    const routes = Object.entries<object>(document.paths).flatMap(([path, methods]) =>
+      Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+    );
+    async function notAnswering(status: number, caller: ReturnType<typeof callerOf>) {
+      const others = [];
+      for (const route of [...routes, 'GET /openapi.json']) {
+        const [method, path] = route.replace(/\{.*?\}/g, 'x').split(' ');
+        const { body } = await caller.send(method, path);
+        if (body.status !== status || (status === 400 && !body.detail.includes('X-Owner'))) others.push(path);
+      }
+      return others;
+    }
+    expect(routes).toContain('POST /v1/runs');
+    for (const token of [null, TOKEN.slice(1), `${TOKEN}x`])
+      expect(await notAnswering(401, callerOf(gateway.url, 'a', token))).toEqual(['/health']);
+    for (const owner of [undefined, ''])
+      expect(await notAnswering(400, callerOf(gateway.url, owner))).toEqual([
+        '/health',
+        '/ready',
+        '/v1/tools',
+        '/openapi.json',
+      ]);
+  });
+
+  test('the OpenAPI document describes bodies and problems, and its references resolve', async () => {
+    const { body, text } = await gateway.as('a').get('/openapi.json');
+    const { requestBody, responses } = body.paths['/v1/runs'].post;
+    expect(Object.keys(requestBody.content['application/json'].schema.properties)).toContain('upload');
+    expect(Object.keys(responses.default.content)).toEqual(['application/problem+json']);
+    expect(body.paths['/v1/uploads'].post.requestBody.content['multipart/form-data'].schema.required).toEqual([
+      'matrix',
+    ]);
+    const named = [...text.matchAll(/"\$ref":"#\/components\/schemas\/(\w+)"/g)].map(([, name]) => name);
+    expect(named).toContain('Problem');
+    expect(Object.keys(body.components.schemas)).toEqual(expect.arrayContaining(named));
+    for (const [path, methods] of Object.entries<any>(body.paths)) {
+      const declared = Object.values<any>(methods)[0].parameters?.filter((one) => one.in === 'path') ?? [];
+      expect(declared.map(({ name }) => `{${name}}`)).toEqual(path.match(/\{.*?\}/g) ?? []);
+    }
+  });
+
+  test('no request can name a path on the server', async () => {
+    const [person, local] = [gateway.as('paths'), { ...experimentFiles(), ...DESIGN }];
+    const earlier = (await person.post('/v1/runs', { upload: (await person.upload()).body.uploadId })).body.runId;
+    await person.ended(`/v1/runs/${earlier}`);
+    const { matrix, samples } = local;
+    for (const [path, body] of [
+      ['/v1/runs', local],
+      ['/v1/runs', { datasets: [MELANOMA, local] }],
+      ['/v1/batches', { rows: [local] }],
+      ['/v1/batches', { rows: [{ datasets: [local] }], dryRun: true }],
+      [`/v1/runs/${earlier}/rerun`, { matrix, samples }],
+      ['/v1/reruns', { select: { olderThanRelease: 999 }, changes: { matrix, samples } }],
+    ] as const)
+      expect((await person.post(path, body)).body.detail).toMatch(/Unrecognized keys: "matrix", "samples"/);
+    expect((await person.get('/v1/runs')).body.runs).toHaveLength(1);
+    await expect(scene.flow.checkBatch([{ request: local }])).resolves.toBeUndefined();
+  });
+
+  test('it does not start without a token, or on a port that is taken', async () => {
+    const refusal = async (args: string[], env: object) => {
+      const { code, json } = await cli(['gateway', '--json', ...args], testEnv({ ...env }));
+      return [code, json.error.message];
+    };
+    expect(await refusal([], {})).toEqual([2, expect.stringContaining('REACTOME_FLOW_GATEWAY_TOKEN')]);
+    expect(await refusal(['--port', new URL(gateway.url).port], { REACTOME_FLOW_GATEWAY_TOKEN: TOKEN })).toEqual([
+      2,
+      expect.stringContaining('EADDRINUSE'),
+    ]);
+  });
+});
+
+describe('runs', () => {
+  test('start, follow, read, download, rerun, compare and delete', async () => {
+    const person = gateway.as('runs');
+    const request = { datasets: [{ ...MELANOMA, name: 'Leber "ü"; 1' }, MELANOMA] };
+    let path = '';
+    let stream!: Response;
+    await whileHeld(async () => {
+      const started = await person.post('/v1/runs', request, 'key');
+      expect(started.status).toBe(202);
+      path = started.headers.get('location')!;
+      expect((await person.post('/v1/runs', request, 'key')).body).toEqual(started.body);
+      expect((await person.post('/v1/runs', MELANOMA, 'key')).body).toMatchObject({ status: 409, code: 'conflict' });
+      expect((await person.get(`${path}/model`)).body).toMatchObject({ status: 409, code: 'not_ended' });
+      await eventually(async () => (await person.get(path)).body.stage === 'analysing');
+      stream = await person.open('GET', `${path}/events`);
+    });
+    const stages = eventsIn(await stream.text()).map(({ data }) => data.stage);
+    expect([stream.headers.get('content-type'), stages[0], stages.at(-1)]).toEqual([
+      'text/event-stream',
+      'analysing',
+      'ended',
+    ]);
+
+    const runId = path.split('/').at(-1)!;
+    const result = await scene.flow.run(runId).result();
+    expect((await person.get(`${path}/model?top=3`)).body).toEqual(result.forModel({ top: 3 }));
+    const { files, markdown, ...view } = (await person.get(`${path}/user`)).body;
+    expect([view, markdown]).toEqual([result.forUser(), result.markdown()]);
+    expect(files.map(({ name }) => name)).toEqual(result.files().map(({ name }) => name));
+    for (const file of result.files().filter(({ name }) => /pathways|summary|result/.test(name))) {
+      const { headers, text } = await person.get(`${path}/files/${file.name}`);
+      expect(text).toBe(await file.text());
+      expect(headers.get('content-type')).toContain(file.contentType);
+      expect(headers.get('content-disposition')).toBe(`attachment; filename="${runId}-${file.name.replace('/', '-')}"`);
+    }
+    expect((await person.get(`${path}/files/..%2Frecord.json`)).status).toBe(404);
+
+    expect((await person.post(`${path}/rerun`, {}, 'key')).status).toBe(400);
+    const again = (await person.post(`${path}/rerun`, { method: 'PADOG' })).headers.get('location')!;
+    expect(await person.ended(again)).toMatchObject({ outcome: 'complete', rerunOf: runId });
+    expect((await person.get(`${again}/diff?since=${runId}`)).body.changes).toContainEqual({
+      what: 'method',
+      before: 'Camera',
+      after: 'PADOG',
+    });
+    expect((await person.send('DELETE', path)).status).toBe(204);
+    expect((await person.get(path)).status).toBe(404);
+  });
+
+  test('a burst gets the limit of live runs and no more, until one is cancelled', () =>
+    whileHeld(async () => {
+      const person = gateway.as('burst');
+      const answers = await Promise.all([1, 2, 3, 4].map(() => person.post('/v1/runs', MELANOMA)));
+      expect(answers.map(({ status }) => status).sort()).toEqual([202, 202, 429, 429]);
+      expect(answers.find(({ status }) => status === 429)!.body.limit).toBe('live_runs');
+      const path = answers.find(({ status }) => status === 202)!.headers.get('location')!;
+      expect((await person.post(`${path}/cancel`)).status).toBe(204);
+      expect((await person.ended(path)).outcome).toBe('cancelled');
+      await eventually(async () => (await person.post('/v1/runs', MELANOMA)).status === 202);
+    }));
+
+  test('lookups answer, and a slow load is a 202', async () => {
+    const person = gateway.as('lookups');
+    expect((await person.get('/v1/datasets?words=melanoma')).body.datasets).toHaveLength(4);
+    expect((await person.get('/v1/methods')).body.methods.map(({ name }) => name)).toContain('Camera');
+    scene.sandbox.hold('loads');
+    expect((await person.get('/v1/datasets/E-CURD-990002?k=6')).status).toBe(202);
+    scene.sandbox.release('loads');
+    await eventually(async () => (await person.get('/v1/datasets/E-CURD-990002?k=6')).body.factors);
+  });
+});
+
+describe('batches', () => {
+  test('every bad row is reported, and a dry run starts nothing', async () => {
+    const person = gateway.as('checker');
+    const rows = [{ ...MELANOMA, test: 'absent' }, MELANOMA, { ...MELANOMA, metod: 'PADOG' }, {}, { upload: 'gone' }];
+    const { status, body } = await person.post('/v1/batches', { rows }, 'key');
+    expect([status, body.problems.map(({ row }) => row)]).toEqual([422, [1, 3, 4, 5]]);
+    expect((await person.post('/v1/batches', { rows: [MELANOMA], dryRun: true })).body).toEqual({ checked: 1 });
+    expect((await person.get('/v1/runs')).body.runs).toEqual([]);
+  });
+
+  test('pause, resume, follow and summarise; then rerun and cancel', async () => {
+    const person = gateway.as('batches');
+    const rows = [{ ...MELANOMA, label: '=first' }, { upload: (await person.upload()).body.uploadId }];
+    let path = '';
+    await whileHeld(async () => {
+      const started = await person.post('/v1/batches', { rows }, 'key');
+      expect((await person.post('/v1/batches', { rows }, 'key')).body).toEqual(started.body);
+      path = started.headers.get('location')!;
+      for (const [verb, stage] of [
+        ['pause', 'paused'],
+        ['resume', 'running'],
+      ]) {
+        await person.post(`${path}/${verb}`);
+        await eventually(async () => (await person.get(path)).body.stage === stage);
+      }
+    });
+    expect(await person.ended(path)).toMatchObject({ stage: 'ended', counts: { complete: 2 } });
+    const summary = (await person.get(`${path}/summary`)).body;
+    expect(summary.rows).toMatchObject([{ label: '=first' }, { datasets: [{ test: DESIGN.test }] }]);
+    expect((await person.get(`${path}/summary.tsv`)).text).toContain("\t'=first\t");
+
+    await whileHeld(async () => {
+      const { batchId } = (await person.post('/v1/reruns', { select: { batch: summary.batchId } })).body;
+      await person.post(`/v1/batches/${batchId}/cancel`);
+      const { counts, total } = await person.ended(`/v1/batches/${batchId}`);
+      expect(counts.cancelled).toBe(total);
+    });
+  });
+});
+
+describe('operation', () => {
+  test('every error is problem+json, and the log holds nothing that a caller wrote', async () => {
+    const person = gateway.as('OWNERMARK');
+    const raw = (body: string, type: string) =>
+      fetch(`${gateway.url}/v1/runs`, {
+        method: 'POST',
+        body,
+        headers: { authorization: `Bearer ${TOKEN}`, 'x-owner': 'OWNERMARK', 'content-type': type },
+      });
+    const answers = [
+      await person.open('GET', '/TEXTMARK'),
+      await person.open('GET', '/v1/runs/TEXTMARK/events'),
+      await person.open('GET', '/v1/runs/%E0TEXTMARK'),
+      await person.open('GET', '/v1/runs?TEXTMARK=1'),
+      await raw('{"TEXTMARK', 'application/json'),
+      await raw('TEXTMARK', 'text/plain'),
+      await raw(JSON.stringify('TEXTMARK'.repeat(140_000)), 'application/json'),
+    ];
+    expect(answers.map(({ status }) => status)).toEqual([404, 404, 400, 400, 400, 415, 413]);
+    for (const { headers } of answers) expect(headers.get('content-type')).toContain('application/problem+json');
+
+    await person.get('/v1/datasets?words=TEXTMARK');
+    const { runId } = (await person.post('/v1/runs', { ...MELANOMA, name: 'TEXTMARK' })).body;
+    await eventually(() => gateway.output.stderr.includes(runId));
+    const lines = gateway.output.stderr.trim().split('\n');
+    expect(lines.map((line) => JSON.parse(line))).toContainEqual(
+      expect.objectContaining({ route: '/v1/runs', status: 202, runId }),
+    );
+    expect(gateway.output.stderr).not.toMatch(new RegExp(`MARK|${TOKEN}`));
+  });
+
+  test('event streams are limited, and SIGTERM ends them and a waiting batch check in good order', () =>
+    whileHeld(async () => {
+      const own = await startGateway({
+        ...scene.env,
+        REACTOME_FLOW_SHUTDOWN_GRACE: '1h',
+        REACTOME_FLOW_POLL_INTERVAL: '5s',
+      });
+      const person = own.as('streams');
+      const path = `${(await person.post('/v1/runs', MELANOMA)).headers.get('location')}/events`;
+      const streams = await Promise.all(Array.from({ length: 20 }, () => person.open('GET', path)));
+      expect((await person.get(path)).body).toMatchObject({ status: 429, limit: 'streams' });
+      await streams.pop()!.body!.cancel();
+      streams.push(await eventually(() => person.open('GET', path).then((one) => (one.ok ? one : undefined))));
+
+      scene.sandbox.hold('loads');
+      const checking = person.post('/v1/batches', { rows: [{ accession: 'E-MTAB-990001' }] });
+      await eventually(() => JSON.stringify(scene.sandbox.loads).includes('E-MTAB-990001'));
+
+      expect((await own.kill('SIGTERM')).code).toBe(0);
+      scene.sandbox.release('loads');
+      expect((await checking).status).toBe(503);
+      for (const stream of streams)
+        expect(eventsIn(await stream.text()).at(-1)).toMatchObject({ event: 'problem', data: { status: 503 } });
+    }));
+
+  test('without Temporal it is alive and not ready, and a start is a 503', async () => {
+    const person = (await startGateway(testEnv())).as('someone');
+    const answers = await Promise.all([person.get('/health'), person.get('/ready'), person.post('/v1/runs', MELANOMA)]);
+    expect(answers.map(({ status }) => status)).toEqual([200, 503, 503]);
+  });
+});

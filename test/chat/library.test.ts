@@ -1,0 +1,122 @@
+import { execFile } from 'node:child_process';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { describe, expect, test } from '@jest/globals';
+import * as library from '../../client/index.js';
+import { MELANOMA, useDeployment } from '../support/deployment.js';
+import { eventually } from '../support/eventually.js';
+import { DESIGN, experimentFiles } from './support.js';
+
+const deployment = useDeployment();
+
+describe('the package', () => {
+  test('its exports are pinned, and each is documented', () => {
+    expect(Object.keys(library).sort().join(' ')).toBe(
+      'BadRowsError FlowError InvalidInputError LimitError NotFoundError StoreError UnreachableError UnreadFileError connect dispatchTool toolDefinitions',
+    );
+    const lists = readFileSync('client/index.ts', 'utf8').match(/\{[^}]*\}/g)!;
+    const names = lists
+      .join()
+      .match(/\w+/g)!
+      .filter((word) => word !== 'type');
+    const page = readFileSync('docs/library.md', 'utf8');
+    expect(names).toContain('RunStatus');
+    expect(names.filter((name) => !new RegExp(`\`${name}\\b`).test(page))).toEqual([]);
+  });
+
+  async function loadedBy(code: string) {
+    const script = `${code};
+      const { createRequire } = await import('node:module');
+      const modules = Object.keys(createRequire(process.cwd() + '/').cache);
+      console.log([...modules, ...process.report.getReport().sharedObjects].join('\\n'));`;
+    const options = { env: deployment.env, maxBuffer: 1 << 24 };
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], options);
+    return { worker: stdout.includes('@temporalio/worker'), native: /\.node$/m.test(stdout) };
+  }
+
+  test('importing and using it loads neither the worker nor native code', async () => {
+    const use = `const flow = await (await import('reactome-flow')).connect(); await flow.ping(); await flow.close()`;
+    expect(await loadedBy(use)).toEqual({ worker: false, native: false });
+    expect(await loadedBy(`await import('./dist/worker/worker.js')`)).toEqual({ worker: true, native: true });
+  });
+});
+
+describe('an idempotency key', () => {
+  test('gives concurrent calls from several clients one run, also after its end', async () => {
+    const { flow, sandbox, env } = await deployment.scene();
+    const clients = [flow, await deployment.client(env)].map((one) => one.as('repeater'));
+    const reordered = Object.fromEntries(Object.entries(MELANOMA).reverse()) as typeof MELANOMA;
+    const start = (at: number) => clients[at % 2].start(at < 3 ? MELANOMA : reordered, { idempotencyKey: 'key' });
+
+    const runs = await Promise.all([0, 1, 2, 3, 4, 5].map(start));
+    await runs[0].wait();
+    expect(new Set([...runs, await start(0)].map(({ id }) => id)).size).toBe(1);
+    expect(await clients[0].list()).toHaveLength(1);
+    expect(sandbox.submissions).toHaveLength(1);
+  });
+
+  test('lets one of two conflicting calls win', async () => {
+    const flow = (await deployment.scene()).flow.as('racer');
+    const requests = [MELANOMA, { ...MELANOMA, reference: 'MCM', test: 'MOCK' }];
+    const ends = await Promise.all(
+      requests.map((one) => flow.start(one, { idempotencyKey: 'key' }).catch(({ code }) => code)),
+    );
+    expect(ends.filter((end) => end === 'conflict')).toHaveLength(1);
+    const winner = ends.findIndex((end) => end !== 'conflict');
+    expect((await ends[winner].wait()).forUser().datasets[0].comparison.test).toBe(requests[winner].test);
+    expect(await flow.list()).toHaveLength(1);
+  });
+
+  test('takes an edited file for another request', async () => {
+    const flow = (await deployment.scene()).flow.as('editor');
+    const files = experimentFiles();
+    const start = () => flow.start({ ...files, ...DESIGN }, { idempotencyKey: 'key' });
+    expect((await start()).id).toBe((await start()).id);
+    appendFileSync(files.matrix, 'LATE\t1\t2\t3\t4\t5\t6\n');
+    await expect(start()).rejects.toMatchObject({ code: 'conflict' });
+  });
+});
+
+test('an owner is kept only as a hash, and another’s run is like one that does not exist', async () => {
+  const { flow } = await deployment.scene();
+  const run = await flow.as('OWNERMARK').start(MELANOMA, { idempotencyKey: 'KEYMARK' });
+  await run.wait();
+  const stranger = flow.as('stranger');
+  for (const verb of ['status', 'wait', 'result', 'cancel', 'delete']) {
+    const refusal = (handle: library.Run) => handle[verb]().catch((error) => error);
+    const [theirs, none] = [await refusal(stranger.run(run.id)), await refusal(stranger.run('run-none'))];
+    expect(theirs).toBeInstanceOf(library.NotFoundError);
+    expect(theirs.message).toBe(none.message);
+  }
+  expect(await stranger.list()).toEqual([]);
+  expect(await flow.as('OWNERMARK').list()).toMatchObject([{ runId: run.id, outcome: 'complete' }]);
+
+  const stored = readdirSync(deployment.storeFolder, { recursive: true, encoding: 'utf8' })
+    .map(
+      (name) =>
+        name + (/^(runs|keys)\/.*\.json$/.test(name) ? readFileSync(join(deployment.storeFolder, name), 'utf8') : ''),
+    )
+    .join();
+  expect(stored).toContain(`"runId":"${run.id}"`);
+  expect(stored).not.toMatch(/OWNERMARK|KEYMARK/);
+});
+
+test('progress yields each change up to the end, and a signal stops the waiting alone', async () => {
+  const { flow, sandbox, env } = await deployment.scene();
+  sandbox.hold();
+  const { id } = await flow.start(MELANOMA);
+  const run = (await deployment.client(env)).run(id);
+  await eventually(() => sandbox.submissions.length === 1);
+  await expect(run.wait({ signal: AbortSignal.timeout(50) })).rejects.toMatchObject({ name: 'TimeoutError' });
+  await expect(run.result()).rejects.toMatchObject({ code: 'not_ended' });
+
+  const seen = [];
+  for await (const status of run.progress()) {
+    expect(status).not.toEqual(seen.at(-1));
+    seen.push(status);
+    if (status.progress?.completed !== undefined) sandbox.release();
+  }
+  expect(seen.map(({ stage }) => stage)).toContain('analysing');
+  expect(seen.filter(({ stage }) => stage === 'ended')).toMatchObject([{ outcome: 'complete' }]);
+});
