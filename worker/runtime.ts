@@ -23,7 +23,8 @@ export function installRuntime(settings: Settings, longRunning: boolean): Runtim
   };
   const logger = createLogger(LEVELS[level]);
   // Node would print its warnings in plain text, among the JSON.
-  if (longRunning) process.removeAllListeners('warning').on('warning', (error) => logger.warn('Node warns', { error }));
+  if (longRunning)
+    process.removeAllListeners('warning').on('warning', (error) => void logger.warn('Node warns', { error }));
   try {
     return Runtime.install({
       logger,
