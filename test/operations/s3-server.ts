@@ -52,9 +52,11 @@ export async function startS3() {
   const s3 = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true });
   atEnd(() => s3.destroy());
   await eventually(() => s3.createBucket({ Bucket: BUCKET }).catch(() => sleep(200)));
-  await eventually(() =>
-    s3.putObject({ Bucket: BUCKET, Key: 'first', Body: Buffer.from('x') }).catch(() => sleep(200)),
-  );
+  // For its first seconds it takes single writes, but answers a burst with 500 while it waits to add volumes.
+  const put = (_, index) => s3.putObject({ Bucket: BUCKET, Key: `warm-up/${index}`, Body: Buffer.from('x') });
+  const takesBurst = async () =>
+    (await Promise.allSettled(Array.from({ length: 80 }, put))).every(({ status }) => status === 'fulfilled');
+  await eventually(async () => (await takesBurst()) && takesBurst());
   return { endpoint, s3, env: awsEnv(endpoint) };
 }
 

@@ -28,27 +28,31 @@ export async function listen(server: Server) {
 
 export const polls = (sandbox) => sandbox.requests.filter(({ endpoint }) => endpoint === 'status').length;
 
-/** A request for an upload in which every name that a person chose starts with "zqx". */
+/** A request for an upload in which every name that a person chose starts with "privy". */
 export function markedUpload() {
   const folder = scratchFolder();
-  const [matrix, sheet] = [join(folder, 'zqxfile.tsv'), join(folder, 'zqxsheet.tsv')];
-  const samples = Array.from({ length: 8 }, (_, index) => `zqxsample${index}`);
+  const [matrix, sheet] = [join(folder, 'privyfile.tsv'), join(folder, 'privysheet.tsv')];
+  const samples = Array.from({ length: 8 }, (_, index) => `privysample${index}`);
   const genes = Array.from({ length: 300 }, (_, gene) => [
-    `zqxgene${gene}`,
+    `privygene${gene}`,
     ...samples.map((_, sample) => 20 + (((gene + 3) * (sample + 5) * 7919) % 211)),
   ]);
-  const design = samples.map((name, index) => [name, index < 4 ? 'zqxcontrol' : 'zqxtreated', `zqxsite${index % 2}`]);
+  const design = samples.map((name, index) => [
+    name,
+    index < 4 ? 'privycontrol' : 'privytreated',
+    `privysite${index % 2}`,
+  ]);
   const table = (rows) => rows.map((row) => `${row.join('\t')}\n`).join('');
   writeFileSync(matrix, table([['gene', ...samples], ...genes]));
-  writeFileSync(sheet, table([['sample', 'zqxfactor', 'zqxcovariate'], ...design]));
+  writeFileSync(sheet, table([['sample', 'privyfactor', 'privycovariate'], ...design]));
   return {
     matrix,
     samples: sheet,
-    name: 'zqxdataset',
+    name: 'privydataset',
     type: 'rnaseq_counts' as const,
-    factor: 'zqxfactor',
-    reference: 'zqxcontrol',
-    test: 'zqxtreated',
-    covariates: ['zqxcovariate'],
+    factor: 'privyfactor',
+    reference: 'privycontrol',
+    test: 'privytreated',
+    covariates: ['privycovariate'],
   };
 }
