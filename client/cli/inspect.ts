@@ -1,42 +1,35 @@
-import { counted } from '../../domain/matrix/problem.js';
 import type { Inspection } from '../../domain/matrix/reading.js';
+import { counted } from '../../domain/phrases.js';
+import { aligned, lines, paragraphs } from './output.js';
 
 const VERDICTS = { read: 'Read', 'needs-choice': 'Needs a choice', refuse: 'Refused' };
 
-function aligned(rows: string[][]): string[] {
-  const widths = rows[0]?.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0)) ?? [];
-  return rows.map((row) => `  ${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ')}`.trimEnd());
-}
-
 /** One line for each sample, so that a wrong group or an odd total is seen beside its name. */
-function sampleLines({ samples, columnSums, factors }: Inspection): string[] {
+function sampleLines({ samples, columnSums, factors }: Inspection): string {
   const columns: [string, string[]][] = Object.entries(factors);
   const sums = columnSums?.map((sum) => sum.toLocaleString('en-US', { maximumFractionDigits: 2 }));
   if (sums) columns.unshift(['sum', sums]);
   const names = samples ?? columns[0]?.[1].map((_, at) => String(at + 1));
-  if (!names) return [];
+  if (!names) return '';
   const header = ['sample', ...columns.map(([name]) => name)];
-  return aligned([header, ...names.map((name, at) => [name, ...columns.map(([, values]) => values[at] ?? '')])]);
+  return aligned([header, ...names.map((name, at) => [name, ...columns.map(([, values]) => values[at] ?? '')])], '  ');
 }
 
-function contrastLines({ contrasts = [] }: Inspection): string[] {
+function contrastLines({ contrasts = [] }: Inspection): string {
   const [first] = contrasts;
-  return first ? aligned([Object.keys(first), ...contrasts.map((contrast) => Object.values(contrast))]) : [];
+  return first ? aligned([Object.keys(first), ...contrasts.map((contrast) => Object.values(contrast))], '  ') : '';
 }
 
 export function describeInspection(inspection: Inspection): string {
   const { outcome, message, kind, samples, rows, firstId, suggestedType, notes } = inspection;
   const size = [kind, samples && counted(samples.length, 'sample'), rows !== null && counted(rows, 'row')];
   const content = size.filter(Boolean).join(', ');
-  const summary = [
+  const summary = lines(
     `${VERDICTS[outcome]}: ${message ?? content}`,
     message && content && `Read so far: ${content}`,
     firstId && `First identifier: ${firstId}`,
     suggestedType && `Suggested type: ${suggestedType}`,
-  ].filter(Boolean);
+  );
   const noteLines = notes.length > 0 ? ['Notes:', ...notes.map((note) => `  - ${note}`)] : [];
-  return [summary, sampleLines(inspection), contrastLines(inspection), noteLines]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  return paragraphs(summary, sampleLines(inspection), contrastLines(inspection), lines(...noteLines));
 }

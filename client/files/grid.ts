@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { counted, overLimit, refusal } from '../../domain/matrix/problem.js';
+import { overLimit, refusal } from '../../domain/matrix/problem.js';
 import type { ReadLimits } from '../../domain/matrix/reading.js';
-import { cleanRow, type Grid, type Row } from '../../domain/matrix/rows.js';
+import { cleanRow, filledWidth, range, type Grid, type Row } from '../../domain/matrix/rows.js';
+import { counted } from '../../domain/phrases.js';
 import { errorCode, gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';
 import { readDelimited } from './delimited.js';
 import { decoded } from './encoding.js';
@@ -81,6 +82,11 @@ export async function withGrid<T>(
   }
 }
 
+function checkCellCount(count: number): void {
+  if (count <= SMALL_TABLE_CELLS) return;
+  throw overLimit(`The table has more than the limit of ${counted(SMALL_TABLE_CELLS, 'cell')}.`);
+}
+
 /** Every row of a small table, cleaned, with merged cells repeated as the sheet shows them. */
 export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<Row[]> {
   const rows: Row[] = [];
@@ -90,9 +96,7 @@ export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<
       if (rows.push({ line: row.line, cells: cleanRow(row).cells }) > maxRows + 1) {
         throw overLimit(`The table has more than the limit of ${counted(maxRows, 'row')}.`);
       }
-      if ((cellCount += row.cells.length) > SMALL_TABLE_CELLS) {
-        throw overLimit(`The table has more than the limit of ${counted(SMALL_TABLE_CELLS, 'cell')}.`);
-      }
+      checkCellCount((cellCount += row.cells.length));
     }
   }
   const indexOfLine = new Map(rows.map(({ line }, at) => [line, at]));
@@ -109,4 +113,13 @@ export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<
     }
   }
   return rows;
+}
+
+/** A worksheet omits the empty cells that end a row. With them restored, a short row is always one that lost a cell. */
+export async function sampleRows(grid: FileGrid, limits: ReadLimits): Promise<Row[]> {
+  const rows = await allRows(grid, limits);
+  if (grid.delimiter !== undefined) return rows;
+  const width = rows.reduce((most, { cells }) => Math.max(most, filledWidth(cells)), 0);
+  checkCellCount(width * rows.length);
+  return rows.map(({ line, cells }) => ({ line, cells: range(width).map((column) => cells[column] ?? '') }));
 }

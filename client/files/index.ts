@@ -13,7 +13,7 @@ import { printsAs } from '../../domain/private.js';
 import { dataType, type DataType, type SampleTable } from '../../domain/samples.js';
 import { describeSheet, factorsByName, isAboutSamples } from '../../domain/sheet/describe.js';
 import { joinGroups, joinSheet, type Groups } from '../../domain/sheet/join.js';
-import { allRows, withGrid, type FileGrid } from './grid.js';
+import { allRows, sampleRows, withGrid, type FileGrid } from './grid.js';
 
 export { defaultReadLimits, inspection, readingChoices } from '../../domain/matrix/reading.js';
 export type { Inspection, ReadingChoices, ReadLimits };
@@ -65,7 +65,7 @@ async function readSampleSheet(
   if (samples === undefined) return undefined;
   try {
     return await withGrid(samples, { option: 'samplesSheet', name: samplesSheet }, limits, async (grid) => ({
-      rows: await allRows(grid, limits),
+      rows: await sampleRows(grid, limits),
       notes: grid.notes.map((note) => `Sample sheet: ${note}`),
     }));
   } catch (error) {
@@ -118,7 +118,7 @@ export const inspectFile = (
       async (grid) => {
         const isMatrix = options.samples ?? options.orientation ?? options.idColumn ?? !isAboutSamples(grid.head);
         if (isMatrix) return readAndJoin(grid, options, limits, found);
-        Object.assign(found, describeSheet(await allRows(grid, limits), options));
+        Object.assign(found, describeSheet(await sampleRows(grid, limits), options));
         return found.notes.unshift(...grid.notes);
       },
     ),

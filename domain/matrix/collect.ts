@@ -1,12 +1,13 @@
+import { counted } from '../phrases.js';
 import { isInfinite, isMissing, isNumeric, NumberReader } from './numbers.js';
 import type { Plan } from './plan.js';
-import { counted, listed, overLimit, quoted, refusal, tooLarge, type ReadingProblem } from './problem.js';
+import { listed, overLimit, quoted, refusal, tooLarge, type ReadingProblem } from './problem.js';
 import type { ReadingChoices, ReadLimits } from './reading.js';
 import { clean, filledWidth, isComment, type Grid, type Row } from './rows.js';
 import { Tally } from './tally.js';
 import { ValueStore } from './value-store.js';
 import { isStarCounter, isSummaryRow } from './vocabulary.js';
-import { checkWidth } from './width.js';
+import { widthCheck } from './width.js';
 
 /** No measurement is above this on a log2 scale. */
 export const LOG2_CEILING = 40;
@@ -59,7 +60,7 @@ class Collector {
   readonly #sums: Float64Array;
   readonly #hasValues: Uint8Array;
   readonly #numbers: NumberReader;
-  readonly #leastWidth: number;
+  readonly #checkWidth: (row: Row) => void;
   #rowsSeen = 0;
   #asideCount = 0;
   #last: Row | undefined;
@@ -79,8 +80,8 @@ class Collector {
       .filter((row) => !isComment(row))
       .flatMap(({ cells, numbers }) => columns.flatMap((at) => (numbers?.[at] === undefined && cells[at]) || []));
     this.#numbers = new NumberReader(decimal, written, delimiter);
-    const needed = columns.reduce((most, column) => Math.max(most, column), plan.idColumn) + 1;
-    this.#leastWidth = delimiter === undefined ? 0 : needed;
+    const lastColumn = columns.reduce((most, column) => Math.max(most, column), plan.idColumn);
+    this.#checkWidth = widthCheck(plan, lastColumn, delimiter);
   }
 
   add(row: Row): void {
@@ -98,7 +99,7 @@ class Collector {
       if (!cell.startsWith('!')) this.#leftOut.add(reason, cell || `line ${row.line}`);
       return;
     }
-    checkWidth(row, plan.header.length, this.#leastWidth);
+    this.#checkWidth(row);
     const stray = plan.blankColumns?.find((column) => clean(row.cells[column]) !== '');
     if (stray !== undefined) throw refusal(`Line ${row.line} has a value in column ${stray + 1}, which has no name.`);
     this.#readValues(row);

@@ -3,6 +3,7 @@ import { isNumeric, isText } from './numbers.js';
 import type { Hints, Plan, SampleColumn } from './plan.js';
 import { flag, listed, question, quoted, refusal } from './problem.js';
 import { columnOf, isComment, range, share } from './rows.js';
+import { sampleNameTest, shortHeaderQuestion } from './short-header.js';
 import {
   hintsAtAnnotation,
   isAnnotationLabel,
@@ -97,6 +98,10 @@ export function assignColumns(
     'idColumn',
     hints.idColumn === undefined ? [] : [hints.idColumn],
   );
+  const idName = header[idColumn] ?? '';
+  if (!hints.idColumn && !hints.shortHeader && sampleNameTest(header, hints)(idName)) {
+    throw shortHeaderQuestion(`The identifiers stand under ${quoted(idName)}, which looks like a sample's name.`);
+  }
 
   const isVouchedFor = ({ column, name }: Column): boolean => kept.has(column) || hints.expected?.has(name) === true;
   const numbersRows = (column: Column): boolean =>
@@ -137,7 +142,7 @@ export function assignColumns(
 
   const used = new Set([idColumn, ...samples.map(({ column }) => column)]);
   const aside = all.filter((column) => !used.has(column.column) && !isBlank(column)).map(labelOf);
-  const ids = quoted(labelOf({ name: header[idColumn] ?? '', column: idColumn }));
+  const ids = quoted(labelOf({ name: idName, column: idColumn }));
   return {
     header,
     body,

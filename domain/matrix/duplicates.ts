@@ -1,4 +1,5 @@
-import { counted, listed } from './problem.js';
+import { counted } from '../phrases.js';
+import { listed } from './problem.js';
 
 const PAR_Y = '_PAR_Y';
 

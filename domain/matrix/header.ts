@@ -1,19 +1,15 @@
+import { counted } from '../phrases.js';
 import { isNumeric, isText } from './numbers.js';
 import type { Hints } from './plan.js';
-import { counted, question, refusal } from './problem.js';
-import { allDistinct, columnOf, filledWidth, isComment, median, range, share, type Row } from './rows.js';
+import { question, refusal } from './problem.js';
+import { allDistinct, columnOf, filledWidth, isComment, range, share, widthOf, type Row } from './rows.js';
+import { linedUp } from './short-header.js';
 import { isFactorLabel, isIdLabel, isSampleLabel } from './vocabulary.js';
 
 export interface Headed {
   header: string[];
   body: Row[];
   notes: string[];
-}
-
-/** How many columns the rows fill. A few overlong rows, or a separator that ends every line, do not count. */
-function widthOf(body: Row[]): number {
-  const longest = body.reduce((most, { cells }) => Math.max(most, filledWidth(cells)), 0);
-  return Math.min(longest, median(body.map(({ cells }) => cells.length)));
 }
 
 /** The columns that hold numbers in the later rows, which are surely past any titles. */
@@ -25,26 +21,11 @@ function numericColumns(rows: Row[]): number[] {
   });
 }
 
-/** R's `write.table` gives the column of row names no header cell, so every name stands one column too far left. */
-function linedUp(header: string[], body: Row[]): Omit<Headed, 'body'> {
-  const width = widthOf(body);
-  const first = range(width).find((column) => columnOf(body, column).some(Boolean)) ?? 0;
-  const holdsText = (column: number): boolean => share(columnOf(body, column), isText) > 0.5;
-  const corner = header[first] ?? '';
-  const cornerNamesFirstColumn =
-    corner === '' || (isIdLabel(corner) && holdsText(first) && !holdsText(first + 1)) || holdsText(width - 1);
-  const isOneShort = filledWidth(header) === width - 1;
-  const isSurelyShort = header.length === width - 1 && corner !== '' && !isIdLabel(corner);
-  if (!isOneShort || (cornerNamesFirstColumn && !isSurelyShort)) return { header, notes: [] };
-  const note = 'The header is one cell short, as R writes it: its first name belongs to the second column.';
-  return { header: ['', ...header.slice(0, width - 1)], notes: [note] };
-}
-
 /** The table whose header is `rows[at]`. */
-export function headedAt(rows: Row[], at: number, bodyAt = at + 1): Headed {
+export function headedAt(rows: Row[], at: number, hints: Hints, bodyAt = at + 1): Headed {
   const body = rows.slice(bodyAt);
   const data = body.filter((row) => !isComment(row));
-  const { header, notes } = linedUp(rows[at]?.cells ?? [], data);
+  const { header, notes } = linedUp(rows[at]?.cells ?? [], data, hints);
   const skipped = rows.slice(0, bodyAt).filter((_, index) => index !== at);
   if (skipped.length > 0) {
     const lines = counted(skipped.length, 'title, comment or label line');
@@ -60,11 +41,12 @@ function withoutHeader(rows: Row[], start: number): Headed {
 }
 
 /** Finds the line that names the columns, among titles, comments and rows of groups or units. */
-export function findHeader(rows: Row[], { headerLine, expected }: Hints): Headed {
+export function findHeader(rows: Row[], hints: Hints): Headed {
+  const { headerLine, expected } = hints;
   if (headerLine !== undefined && headerLine !== 'none') {
     const at = rows.findIndex(({ line }) => line === Number(headerLine));
     if (at < 0) throw refusal(`Line ${headerLine}, given as --header-line, is blank or too far down.`);
-    return headedAt(rows, at);
+    return headedAt(rows, at, hints);
   }
   const uncommented = rows.filter((row) => !isComment(row));
   if (uncommented.length < 2) throw refusal('The file has no rows of data.');
@@ -114,5 +96,5 @@ export function findHeader(rows: Row[], { headerLine, expected }: Hints): Headed
   const at = rows.indexOf(header);
   const isLabel = (row: Row): boolean => corner(row) === '' || isFactorLabel(corner(row));
   const labels = rows.slice(at + 1, end).findIndex((row) => !isLabel(row));
-  return headedAt(rows, at, labels < 0 ? end : at + 1 + labels);
+  return headedAt(rows, at, hints, labels < 0 ? end : at + 1 + labels);
 }

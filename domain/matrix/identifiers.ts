@@ -1,4 +1,4 @@
-import { counted } from './problem.js';
+import { counted } from '../phrases.js';
 import { share } from './rows.js';
 import { Tally } from './tally.js';
 

@@ -1,12 +1,13 @@
+import { counted } from '../phrases.js';
 import type { DataType } from '../samples.js';
 import { LOG2_CEILING } from './collect.js';
 import { isCounts, needsLog2 } from './data-type.js';
 import { groupRows, merge } from './duplicates.js';
 import { normaliseIds } from './identifiers.js';
-import { counted, listed, refusal } from './problem.js';
+import { listed, refusal } from './problem.js';
 import type { Matrix } from './read-matrix.js';
 import type { ReadingChoices } from './reading.js';
-import { formatValue } from './value-store.js';
+import { formatRounded, formatValue } from './value-store.js';
 
 /** A matrix that obeys the service's rules, and all that was changed to make it so. */
 export interface Normalised {
@@ -16,6 +17,9 @@ export interface Normalised {
 }
 
 const CHUNK_CHARACTERS = 1 << 16;
+const ZERO_ON_LOG_SCALE =
+  'on a log2 scale 0 is a real level, often far from the measured ones. The service drops a row with too many of them ' +
+  '(max_missing_values); in the rows that stay they can inflate or reverse fold changes. Consider imputing first.';
 
 /** The service fails on a hash, takes a backslash for an escape, and refuses a column whose letters spell pvalue. */
 const acceptedName = (name: string): string =>
@@ -24,17 +28,18 @@ const acceptedName = (name: string): string =>
 function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined, zeroIsMissing: boolean): string[] {
   const missing = facts.missing + (zeroIsMissing ? facts.zeros : 0);
   const first = facts.firstMissing ? ` (the first: ${facts.firstMissing.replace('Line', 'line')})` : '';
-  const effect = isCounts(type)
-    ? 'which is a count of zero.'
-    : 'and on a log2 scale 0 is a real level, often far from the measured ones. It drops a row with too many of them ' +
-      '(max_missing_values); in the rows that stay they can inflate or reverse fold changes. Consider imputing first.';
+  const effect = isCounts(type) ? 'which is a count of zero.' : `and ${ZERO_ON_LOG_SCALE}`;
+  const hasUnmeasured = log2 === false && !isCounts(type) && type !== 'rnaseq_norm' && facts.zeros > 0;
   const formula = type === 'rnaseq_norm' ? 'log2(x + 1)' : 'log2(x)';
   const lost =
     (zeroIsMissing && facts.zeros > 0) || facts.firstNegative ? ' Values without a logarithm become missing.' : '';
   return [
-    log2 && `As ${type}, the values are log2-transformed, by ${formula}; --transform none prevents it.${lost}`,
+    log2 &&
+      `As ${type}, the values are log2-transformed, by ${formula}, and rounded to 6 decimals; --transform none prevents it.${lost}`,
     log2 === false && !isCounts(type) && `As ${type}, the values are taken to be on a log2 scale already.`,
     missing > 0 && `${counted(missing, 'missing value')}${first} sent as NA. The service reads NA as 0, ${effect}`,
+    hasUnmeasured &&
+      `${counted(facts.zeros, 'value')} of exactly 0 sent unchanged. That often means "not measured", but ${ZERO_ON_LOG_SCALE}`,
     isCounts(type) && facts.fractions > 0 && 'Some counts have fractions; they are sent unrounded.',
     isCounts(type) &&
       facts.fractions > 0 &&
@@ -66,13 +71,12 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   function* valuesOf(merged: number[]): Generator<number[]> {
     for (const row of merged) yield values.values(row).map((value) => (zeroIsMissing && value === 0 ? NaN : value));
   }
-  const scaled = (value: number): number => (!log2 ? value : value + offset > 0 ? Math.log2(value + offset) : NaN);
+  const format = log2 ? (value: number): string => formatRounded(Math.log2(value + offset)) : formatValue;
   function textOf(id: string, row: number): string {
     const merged = sources.get(id);
     if (!log2 && !merged) return values.text(row);
     let text = '';
-    for (const value of merged ? merge(valuesOf(merged), counts) : values.values(row))
-      text += `\t${formatValue(scaled(value))}`;
+    for (const value of merged ? merge(valuesOf(merged), counts) : values.values(row)) text += `\t${format(value)}`;
     return text;
   }
   function* tsv(): Generator<string> {

@@ -1,11 +1,12 @@
+import { counted } from '../phrases.js';
 import { chosenColumns } from './columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
 import type { Hints, Plan } from './plan.js';
-import { counted, listed, overLimit, question, refusal } from './problem.js';
+import { listed, overLimit, question, refusal } from './problem.js';
 import type { ReadLimits } from './reading.js';
 import { clean, columnOf, isComment, range, share, type Grid, type Row } from './rows.js';
-import { checkWidth } from './width.js';
+import { widthCheck } from './width.js';
 import { isIdLabel, isSampleLabel, isSummaryRow, namesAre } from './vocabulary.js';
 
 const firstTextColumn = ({ header, body }: Headed): number =>
@@ -62,6 +63,7 @@ export async function transpose(
   const genes = range(header.length).filter(isGene);
   const aside = header.filter((_, column) => column !== nameColumn && !isGene(column));
 
+  const checkWidth = widthCheck(table, genes.at(-1) ?? 0, grid.delimiter);
   const samples: { name: string; line: number; values: string }[] = [];
   for (const batches of [[body], grid.rest]) {
     for await (const rows of batches) {
@@ -72,7 +74,7 @@ export async function transpose(
           continue;
         }
         if (name === '') throw refusal(`Line ${row.line} has no sample name in column ${nameColumn + 1}.`);
-        checkWidth(row, header.length, grid.delimiter === undefined ? 0 : (genes.at(-1) ?? 0) + 1);
+        checkWidth(row);
         const values = `${genes.map((column) => clean(row.cells[column])).join('\t')}\t`;
         if (samples.push({ name, line: row.line, values }) > limits.maxSamples) {
           throw overLimit(`The matrix has more than the limit of ${counted(limits.maxSamples, 'sample')}.`);

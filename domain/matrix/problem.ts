@@ -1,3 +1,5 @@
+import { counted } from '../phrases.js';
+import { clip, listed as joined } from '../text.js';
 import type { Choice, Inspection, ReadingChoices } from './reading.js';
 
 type Verdict = Pick<Inspection, 'outcome' | 'message' | 'choices' | 'limit'>;
@@ -12,15 +14,10 @@ export class ReadingProblem extends Error {
 
 export const flag = (option: string): string => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-export const quoted = (text: string): string => `"${text.length > 80 ? `${text.slice(0, 77)}...` : text}"`;
+/** A cell of the file, which can be of any length. */
+export const quoted = (text: string): string => `"${clip(text, 80)}"`;
 
-export function listed(items: string[], most = 12): string {
-  const shown = items.slice(0, most).map(quoted).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
-}
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+export const listed = (cells: string[], most?: number): string => joined(cells.map(quoted), most);
 
 export const refusal = (message: string): ReadingProblem =>
   new ReadingProblem({ outcome: 'refuse', message, choices: [] });

@@ -1,3 +1,4 @@
+import { counted } from '../phrases.js';
 import { alignmentPath, isAlignmentFile } from '../sample-names.js';
 import type { DataType, SampleTable } from '../samples.js';
 import { collect, type Collected } from './collect.js';
@@ -6,7 +7,7 @@ import { layouts } from './layouts/index.js';
 import { plain } from './layouts/plain.js';
 import { checkOrientation, transpose } from './orientation.js';
 import type { Hints, Plan } from './plan.js';
-import { counted, listed, overLimit, quoted, refusal, type ReadingProblem } from './problem.js';
+import { listed, overLimit, quoted, refusal, type ReadingProblem } from './problem.js';
 import type { ReadLimits } from './reading.js';
 import { allDistinct, range, repeated, type Grid } from './rows.js';
 

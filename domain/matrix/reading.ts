@@ -14,6 +14,7 @@ export const readingChoices = z
       .string()
       .regex(/^(?:[1-9]\d*|none)$/, 'Expected a line number or "none"')
       .describe('Line of the matrix that names its columns, or "none"'),
+    shortHeader: z.enum(['yes', 'no']).describe('Whether the header has no cell for the first column, as R writes it'),
     idColumn: name.describe('Column of gene or protein identifiers, by name or number'),
     ignoreColumns: names.describe('Columns of the matrix that are not samples, by name or number'),
     keepColumns: names.describe('Columns that are samples although they look like annotation'),
@@ -21,7 +22,9 @@ export const readingChoices = z
     decimal: z.enum(['point', 'comma']).describe('Decimal mark; the other one then separates thousands'),
     transform: z.enum(['log2', 'none']).describe('Whether intensities or normalised values still need log2'),
     sampleColumn: name.describe('Column of the sample sheet that names the samples'),
-    clsLabels: z.enum(['index', 'appearance']).describe('How the labels of a CLS file refer to its class names'),
+    clsLabels: z
+      .enum(['index', 'appearance', 'literal'])
+      .describe('How the labels of a CLS file refer to its class names'),
   })
   .partial();
 export type ReadingChoices = z.infer<typeof readingChoices>;

@@ -54,3 +54,9 @@ export function repeated(items: string[]): string[] {
 
 /** The upper median; 0 of nothing. */
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
+
+/** How many columns the rows fill. A few overlong rows, or a separator that ends every line, do not count. */
+export function widthOf(body: Row[]): number {
+  const longest = body.reduce((most, { cells }) => Math.max(most, filledWidth(cells)), 0);
+  return Math.min(longest, median(body.map(({ cells }) => cells.length)));
+}

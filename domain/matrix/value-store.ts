@@ -9,6 +9,20 @@ const decoder = new TextDecoder();
 /** The shortest form. `String` gives the same, but its cache keeps millions of dead strings in memory. */
 export const formatValue = (value: number): string => (Number.isNaN(value) ? 'NA' : JSON.stringify(value));
 
+const DIGITS = Array.from({ length: 1000 }, (_, number) => String(number).padStart(3, '0'));
+const LAST_DIGITS = DIGITS.map((digits) => digits.replace(/0+$/, ''));
+
+/** A logarithm to 6 decimals, or NA if there is none. Looking digits up is much faster than printing a fraction. */
+export function formatRounded(value: number): string {
+  if (!Number.isFinite(value)) return 'NA';
+  const millionths = Math.round(Math.abs(value) * 1e6);
+  const whole = `${value < 0 && millionths > 0 ? '-' : ''}${(millionths / 1e6) | 0}`;
+  const high = ((millionths / 1000) | 0) % 1000;
+  const low = millionths % 1000;
+  if (low > 0) return `${whole}.${DIGITS[high]}${LAST_DIGITS[low]}`;
+  return high > 0 ? `${whole}.${LAST_DIGITS[high]}` : whole;
+}
+
 /**
  * Rows of numbers, held as the text that will be sent. That takes about as much memory as the file, where doubles would
  * take four times as much for small counts.

@@ -1,6 +1,8 @@
-import { counted, listed, question, refusal } from '../matrix/problem.js';
+import { listed, question, quoted, refusal } from '../matrix/problem.js';
 import type { ReadingChoices } from '../matrix/reading.js';
 import type { Row } from '../matrix/rows.js';
+import { counted } from '../phrases.js';
+import { listed as joined } from '../text.js';
 
 const textOf = (row: Row | undefined): string => row?.cells.join(' ').trim() ?? '';
 
@@ -8,7 +10,7 @@ export const isCls = ([first, second]: Row[]): boolean =>
   textOf(first) === '#numeric' || (/^\d+ +\d+ +1$/.test(textOf(first)) && textOf(second).startsWith('#'));
 
 /** The group of each column of the matrix. A CLS file names no samples, so it goes by position. */
-export function readCls(rows: Row[], { clsLabels }: ReadingChoices): string[] {
+export function readCls(rows: Row[], choices: ReadingChoices): { groups: string[]; note: string } {
   const [sizes = [], classes = [], ...more] = rows.map((row) => textOf(row).replace(/^# */, '').split(/ +/));
   if (sizes[0] === 'numeric') throw refusal('This CLS file holds a continuous phenotype; the analysis needs groups.');
   const labels = more.flat();
@@ -20,24 +22,39 @@ export function readCls(rows: Row[], { clsLabels }: ReadingChoices): string[] {
         `names ${counted(classes.length, 'group')} and has ${counted(labels.length, 'label')} (${listed(used)}).`,
     );
   }
-  if (used.every((label) => classes.includes(label))) return labels;
-
-  // GenePattern reads a number as an index into the names; GSEA gives the first name to whichever label comes first.
-  const base = used.includes('0') ? 0 : 1;
-  const byIndex = labels.flatMap((label) => classes[Number(label) - base] ?? []);
-  const byAppearance = labels.flatMap((label) => classes[used.indexOf(label)] ?? []);
-  if (byIndex.length < labels.length) {
-    const crossed = used.some((label, at) => classes.some((name, other) => other !== at && sameWord(name, label)));
-    if (!crossed || clsLabels === 'appearance') return byAppearance;
-    throw refusal(`The labels of the CLS file (${listed(used)}) do not follow its class names (${listed(classes)}).`);
-  }
-  if (clsLabels) return clsLabels === 'index' ? byIndex : byAppearance;
-  if (byIndex.every((group, at) => group === byAppearance[at])) return byIndex;
-  throw question(
-    `The first samples of the CLS file are ${listed(byIndex.slice(0, 1))} if its labels are indexes into the class ` +
-      `names, and ${listed(byAppearance.slice(0, 1))} if the names follow the labels' order of appearance.`,
-    { clsLabels: ['index', 'appearance'] },
-  );
+  const names = groupNames(used, classes, choices);
+  const mapping = used.map((label, at) => `${quoted(label)} is ${quoted(names[at] ?? '')}`);
+  return {
+    groups: labels.map((label) => names[used.indexOf(label)] ?? label),
+    note: `In the CLS file, label ${joined(mapping)}.`,
+  };
 }
 
-const sameWord = (name: string, label: string): boolean => name.toLowerCase().startsWith(label.toLowerCase());
+function sameWord(name: string, label: string): boolean {
+  const [one, other] = [name.toLowerCase(), label.toLowerCase()];
+  return one.startsWith(other) || other.startsWith(one);
+}
+
+/** GenePattern reads a number as an index into the names; GSEA gives the first name to whichever label comes first. */
+function groupNames(labels: string[], classes: string[], { clsLabels }: ReadingChoices): string[] {
+  const base = labels.includes('0') ? 0 : 1;
+  const readings = {
+    index: labels.flatMap((label) => classes[Number(label) - base] ?? []),
+    appearance: classes.slice(0, labels.length),
+    literal: labels,
+  };
+  const areIndexes = readings.index.length === labels.length;
+  if (clsLabels && (clsLabels !== 'index' || areIndexes)) return readings[clsLabels];
+  const areNames = labels.every((label) => classes.includes(label));
+  if (areNames && !areIndexes) return labels;
+  const followNames = labels.every((label, at) => classes.every((name, to) => sameWord(name, label) === (to === at)));
+  if (followNames && !areIndexes) return readings.appearance;
+
+  const ways: (keyof typeof readings)[] = areIndexes ? ['index', 'appearance'] : ['literal', 'appearance'];
+  if (areNames) ways.push('literal');
+  if (new Set(ways.map((way) => readings[way].join(' '))).size === 1) return readings.appearance;
+  const meanings = ways.map((way) => `${listed(readings[way])} (${way})`);
+  throw question(`The labels ${listed(labels)} of the CLS file can mean ${meanings.join(' or ')}.`, {
+    clsLabels: ways,
+  });
+}

@@ -27,8 +27,9 @@ export function isAboutSamples(head: Row[]): boolean {
 /** What a sample sheet, a CLS file or a contrasts file says without its matrix. */
 export function describeSheet(rows: Row[], choices: ReadingChoices): Partial<Inspection> {
   if (isCls(rows)) {
-    const notes = ["A CLS file names no samples: its groups follow the order of the matrix's columns."];
-    return { kind: 'sample sheet (CLS)', factors: { group: readCls(rows, choices) }, notes };
+    const { groups, note } = readCls(rows, choices);
+    const notes = ["A CLS file names no samples: its groups follow the order of the matrix's columns.", note];
+    return { kind: 'sample sheet (CLS)', factors: { group: groups }, notes };
   }
   const sheet = toSheet(rows);
   const contrasts = readContrasts(sheet);

@@ -1,6 +1,7 @@
-import { counted, listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../matrix/problem.js';
+import { listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../matrix/problem.js';
 import type { ReadingChoices } from '../matrix/reading.js';
 import { clean, columnOf, range, type Row } from '../matrix/rows.js';
+import { counted } from '../phrases.js';
 import { joinByName, type JoinProblem } from '../sample-names.js';
 import type { Factor, SampleTable } from '../samples.js';
 import { isCls, readCls } from './cls.js';
@@ -116,7 +117,11 @@ function upright(columns: Columns, rows: Row[]): Row[] {
 
 /** Joins a sample sheet to a matrix by name, or a CLS file by position. */
 export function joinSheet(columns: Columns, written: Row[], choices: ReadingChoices): Joined {
-  if (isCls(written)) return byPosition(columns, readCls(written, choices), 'the CLS file');
+  if (isCls(written)) {
+    const { groups, note } = readCls(written, choices);
+    const { factors, notes } = byPosition(columns, groups, 'the CLS file');
+    return { factors, notes: [...notes, note] };
+  }
   const rows = upright(columns, written);
   if (widthOf(rows) > MOST_FACTORS) throw overLimit(`The sample sheet has more than ${MOST_FACTORS} columns.`);
   // Where the samples begin shows which line is the header, and whether there is one.

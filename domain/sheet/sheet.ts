@@ -1,21 +1,21 @@
 import { isNumeric, isText } from '../matrix/numbers.js';
-import { counted, listed, quoted, refusal } from '../matrix/problem.js';
+import { listed, quoted, refusal } from '../matrix/problem.js';
 import { columnOf, filledWidth, isComment, median, range, repeated, share, type Row } from '../matrix/rows.js';
 import { isFactorLabel, isIdLabel, isSampleLabel, namesAre, oneOf } from '../matrix/vocabulary.js';
-import { checkWidth } from '../matrix/width.js';
+import { counted } from '../phrases.js';
 import { levelsOf, type Factor, type SampleTable } from '../samples.js';
+import { checkRows, linedUp, type LinedUp } from './alignment.js';
 
 /** A small table with named columns. */
-export interface Sheet {
-  header: string[];
+export interface Sheet extends LinedUp {
   body: Row[];
-  notes: string[];
 }
 
 const isFileLabel = oneOf('(?:fastq|fq|bam|file|path)(?:\\d|name|path|file)?s?');
 const isFileName = (cell: string): boolean => /\.(?:fastq|fq|bam|sam|cram|cel|raw|sf|gz)$/i.test(cell);
 const isLaneLabel = oneOf('lane', 'run(?:id|accession)?', 'flowcell');
 const isReplicateLabel = oneOf('(?:bio|biological|tech|technical)?rep(?:licate)?s?(?:id|no|number)?');
+const namesGroups = (name: string): boolean => isFactorLabel(name) && !isReplicateLabel(name) && !/^batch/i.test(name);
 const filledCount = ({ cells }: Row): number => cells.filter(Boolean).length;
 
 /** Finds the header below any titles. `isSample` tells a sheet that begins with its first sample. */
@@ -48,9 +48,8 @@ export function toSheet(all: Row[], isSample: (row: Row) => boolean = () => fals
   }
   const body = all.slice(at + 1).filter((row) => !isComment(row));
   const header = top.cells.map((name, column) => (column === 0 ? name.replace(/^# */, '') : name));
-  const isOneShort = header[0] !== '' && body.length > 0 && body.every(({ cells }) => cells.length > header.length);
-  if (isOneShort && width === header.length + 1) return { header: ['', ...header], body, notes };
-  return { header, body, notes };
+  const lined = linedUp(header, body);
+  return { ...lined, body, notes: [...notes, ...lined.notes] };
 }
 
 /** Whether a file given alone describes samples instead of measuring genes. */
@@ -85,12 +84,13 @@ function nearTwins({ name, values }: Factor): string[] {
   return alike.length > 0 ? [`In ${quoted(name)}, ${listed(alike)} look alike but count as different levels.`] : [];
 }
 
-/** A sample may have several rows, one for each sequencing run, as long as they agree. */
-export function toSampleTable({ header, body }: Sheet, nameColumn: number): SampleTable & { notes: string[] } {
+/** A sample may have several rows, one for each sequencing run, as long as they agree about its groups. */
+export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number): SampleTable & { notes: string[] } {
+  if (doubt) throw doubt;
   const isNamed = ({ cells }: Row): boolean => !/^(?:|totals?:?)$/i.test(cells[nameColumn] ?? '');
   const named = body.filter(isNamed);
   if (named.length === 0) throw refusal(`Column ${nameColumn + 1} of the sample sheet names no samples.`);
-  for (const row of named) checkWidth(row, header.length, 0);
+  checkRows(header, named);
   const rows = new Map<string, Row>();
   for (const row of named.toReversed()) rows.set(row.cells[nameColumn] ?? '', row);
   const samples = [...new Set(columnOf(named, nameColumn))];
@@ -101,20 +101,28 @@ export function toSampleTable({ header, body }: Sheet, nameColumn: number): Samp
     !isFileLabel(header[column] ?? '') &&
     !columnOf(named, column).filter(Boolean).every(isFileName) &&
     !(samples.length < named.length && isLaneLabel(header[column] ?? ''));
-  const factors = others.filter(isFactor).map((column) => {
-    const name = header[column] || `column ${column + 1}`;
-    for (const { line, cells } of named) {
-      const earlier = rows.get(cells[nameColumn] ?? '');
-      if ((earlier?.cells[column] ?? '') === (cells[column] ?? '')) continue;
-      throw refusal(
-        `Lines ${earlier?.line} and ${line} of the sample sheet both name ${quoted(cells[nameColumn] ?? '')}, but ` +
-          `differ in ${quoted(name)}.`,
-      );
-    }
+  const firstOf = ({ cells }: Row): Row | undefined => rows.get(cells[nameColumn] ?? '');
+  const columns = others.filter(isFactor).map((column) => ({
+    column,
+    name: header[column] || `column ${column + 1}`,
+    dissent: named.find((row) => (firstOf(row)?.cells[column] ?? '') !== (row.cells[column] ?? '')),
+  }));
+  const conflicts = columns.filter(({ dissent }) => dissent);
+  const agreed = columns.filter(({ dissent }) => !dissent);
+  const factors = agreed.map(({ column, name }) => {
     const values = samples.map((sample) => rows.get(sample)?.cells[column] ?? '');
     return { name, values: values.map((value) => value.replace(/^(?:NA|#?[Nn]\/[Aa]|NaN|nan|#[A-Z/0]+[!?])$/, '')) };
   });
-  const twice = repeated(factors.map(({ name }) => name));
+  const hasGroups = comparableFactors({ samples, factors }).length > 0;
+  const fatal = conflicts.find(({ name }) => namesGroups(name)) ?? (hasGroups ? undefined : conflicts[0]);
+  if (fatal?.dissent) {
+    const { name, dissent } = fatal;
+    throw refusal(
+      `Lines ${firstOf(dissent)?.line} and ${dissent.line} of the sample sheet both name ` +
+        `${quoted(dissent.cells[nameColumn] ?? '')}, but differ in ${quoted(name)}.`,
+    );
+  }
+  const twice = repeated(columns.map(({ name }) => name));
   if (twice.length > 0) throw refusal(`The sample sheet has several columns called ${listed(twice)}.`);
 
   const aside = others.filter((column) => !isFactor(column)).flatMap((column) => header[column] || []);
@@ -124,6 +132,11 @@ export function toSampleTable({ header, body }: Sheet, nameColumn: number): Samp
     aside.length > 0 && `Columns of the sample sheet that are not factors: ${listed(aside)}.`,
     unnamed.length > 0 && `Left out of the sample sheet, as naming no sample: ${listed(unnamed)}.`,
     samples.length < named.length && 'Rows of the sample sheet that repeat a sample are read as one.',
+    conflicts.length > 0 &&
+      `Set aside, as differing between the rows of one sample: ${listed(
+        conflicts.map(({ name }) => name),
+        50,
+      )}.`,
     unstated.length > 0 && `Some samples have no value (an empty cell, NA or an error) for ${listed(unstated)}.`,
   ].filter((note) => note !== false);
   return { samples, factors, notes: [...notes, ...factors.flatMap(nearTwins)] };

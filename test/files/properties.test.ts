@@ -49,9 +49,13 @@ function written({ samples, values }, { corner, mark, encoding, addBOM, containe
 test('a matrix written in any dialect is sent with the same names and numbers', async () => {
   const property = fc.asyncProperty(matrix, dialect, async (table, format) => {
     fc.pre(table.values.flat().some(Boolean));
-    const options = { type: 'rnaseq_norm', transform: 'none' };
+    let options: object = { type: 'rnaseq_norm', transform: 'none' };
     const content = written(table, format);
     let result = await read(content, options);
+    if (format.container === 'xlsx' && format.corner.length === 0 && result.inspection.choices.length > 0) {
+      options = { ...options, shortHeader: 'yes' };
+      result = await read(content, options);
+    }
     if (result.inspection.choices[0]?.option === 'decimal') {
       result = await read(content, { ...options, decimal: format.mark === '.' ? 'point' : 'comma' });
     }

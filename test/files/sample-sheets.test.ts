@@ -1,10 +1,11 @@
 import { expect, test } from '@jest/globals';
 import { inspect, read, saved, tabbed } from './files.js';
+import { xlsx } from './workbook.js';
 
 const MATRIX = tabbed('gene|X1.a|b|c|d', 'TP53|1|2|3|4', 'MYC|5|6|7|8');
 const GROUPS = ['wt', 'ko', 'wt', 'ko'];
 const ROWS = ['d|ko', 'c|wt', 'b|ko', '1-a|wt'];
-const joined = (sheet: string, options = {}) => inspect(MATRIX, { samples: saved(sheet), ...options });
+const joined = (sheet: string | Uint8Array, options = {}) => inspect(MATRIX, { samples: saved(sheet), ...options });
 
 test.each([
   ['any name for its id column', tabbed('tube|group', ...ROWS)],
@@ -19,6 +20,8 @@ test.each([
     'a row for each lane',
     tabbed('sample|group|lane|fastq_1', ...[1, 2].flatMap((lane) => ROWS.map((row) => `${row}|${lane}|${lane}.fq.gz`))),
   ],
+  ["R's short header, saved by a spreadsheet", tabbed('group|', ...ROWS)],
+  ['an empty last column left off', tabbed('sample|group|notes', ...ROWS)],
   ['samples across', tabbed('sample|d|c|b|1-a', 'group|ko|wt|ko|wt')],
   ['CLS indexes', '4 2 1\n# wt ko\n0 1 0 1\n'],
   ['CLS names', '4\t2\t1\n#ko\twt\nwt\tko\twt\tko\n'],
@@ -36,6 +39,15 @@ test.each([
   ['no sample in common', tabbed('sample|group', 'x|wt', 'y|ko'), /not in the sample sheet: "X1.a", "b".* "x", "y"/],
   ['a sample in two groups', tabbed('sample|group', ...ROWS, 'b|wt'), /Lines 4 and 6 .* "b", but differ in "group"/],
   ['a cell too many', tabbed('sample|group', ...ROWS).replace('b\tko', 'b\tk\to'), /Line 4 has 3 cells/],
+  ['a lost cell', tabbed('sample|day|group|rep', 'd|x|ko|1', 'c|wt|2', 'b|y|ko|2', '1-a|y|wt|1'), /Line 3 has 3 cells/],
+  ['unquoted spaces', 'sample group\nd knock out\nc wild type\nb knock out\n1-a wild type\n', /hold the separator/],
+  ['a header that fits two ways', tabbed('line|dex|', ...ROWS.map((row) => `${row}|x`)), /"line" could name the first/],
+  ['a sample in two arms', tabbed('sample|arm', ...ROWS, 'b|wt'), /differ in "arm"/],
+  [
+    'two groups beside another factor',
+    tabbed('sample|group|arm', ...ROWS.map((row) => row + row.slice(-3)), 'b|wt|ko'),
+    /differ in "group"/,
+  ],
   ['a CLS file of other samples', '3 2 1\n# wt ko\n0 1 0\n', /4 samples.* 3 labels/],
   ['a CLS file that contradicts itself', '4 2 1\n# wt ko\n0 1 0\n', /announces 4 samples/],
 ])('%s is refused', async (_, sheet, message) => {
@@ -59,6 +71,52 @@ test('a CLS file that two conventions read in opposite ways needs a choice', asy
   expect((await joined(cls)).choices).toMatchObject([{ option: 'clsLabels' }]);
   expect((await joined(cls, { clsLabels: 'index' })).factors.group).toEqual(GROUPS);
   expect((await joined(cls, { clsLabels: 'appearance' })).factors.group).toEqual(GROUPS.toReversed());
+});
+
+test.each([
+  ['wt ko', 'ko_1 wt_1 ko_1 wt_1', '"ko_1" is "wt", "wt_1" is "ko"'],
+  ['control treated', 'trt ctl trt ctl', '"trt" is "control", "ctl" is "treated"'],
+  ['1 0', '0 1 0 1', '"0" is "1", "1" is "0"'],
+])('CLS classes %s with labels %s need a choice', async (classes, labels, mapping) => {
+  const cls = `4 2 1\n# ${classes}\n${labels}\n`;
+  expect((await joined(cls)).choices).toMatchObject([{ option: 'clsLabels' }]);
+  expect((await joined(cls, { clsLabels: 'literal' })).factors.group).toEqual(labels.split(' '));
+  expect((await joined(cls, { clsLabels: 'appearance' })).notes.join()).toContain(mapping);
+});
+
+test('CLS labels that plainly follow the class names are read, with a note', async () => {
+  const cls = '4 2 1\n# wt ko\nWT_1 K WT_1 K\n';
+  for (const { factors, notes } of [await joined(cls), await inspect(cls)]) {
+    expect(factors.group).toEqual(GROUPS);
+    expect(notes.join()).toContain('"WT_1" is "wt", "K" is "ko"');
+  }
+});
+
+test("each factor of R's sheet keeps its name after a spreadsheet saved it", async () => {
+  const rows = [['group', 'batch', ''], ...ROWS.map((row, at) => [...row.split('|'), `b${at}`])];
+  for (const sheet of [rows.join('\n'), xlsx({ data: rows })]) {
+    expect((await joined(sheet)).factors).toEqual({ group: GROUPS, batch: ['b3', 'b2', 'b1', 'b0'] });
+  }
+});
+
+test("R's row numbers do not take the name of the sample column", async () => {
+  const sheet = tabbed('sample|group|', ...ROWS.map((row, at) => `${at + 1}|${row}`));
+  expect((await joined(sheet)).factors.group).toEqual(GROUPS);
+});
+
+test('a worksheet with empty or unnamed last cells is not shifted', async () => {
+  const rows = ROWS.map((row) => row.split('|'));
+  const sparse = xlsx({ data: [['sample', 'group', 'age'], ...rows.slice(1), ['d', 'other', '7']] });
+  expect((await joined(sparse)).factors.age).toEqual(['', '', '', '7']);
+  const unnamed = xlsx({ data: [['sample', 'group'], ...rows.map((row) => [...row, 'fine'])] });
+  expect((await joined(unnamed)).factors.group).toEqual(GROUPS);
+});
+
+test('columns that differ between the runs of a sample are set aside', async () => {
+  const runs = [1, 2].flatMap((run) => ROWS.map((row, at) => `${row}|SRR${at}${run}|${run}00${at}`));
+  const { factors, notes } = await joined(tabbed('sample|group|Run|Bases', ...runs));
+  expect(factors).toEqual({ group: GROUPS });
+  expect(notes.join()).toContain('differing between the rows of one sample: "Bases"');
 });
 
 test('inline groups go by position in a list, and by name in a record', async () => {

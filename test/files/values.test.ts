@@ -78,11 +78,28 @@ test.each([
   ['proteomics_int', undefined, ['25.50', '-1'], ['25.5', '-1']],
   ['proteomics_int', 'none', ['1024', '2'], ['1024', '2']],
   ['proteomics_int', 'log2', ['4', '0.5'], ['2', '-1']],
+  [
+    'proteomics_int',
+    'log2',
+    ['3', '0.3', '1.0007', '0.9999999', '-1'],
+    ['1.584963', '-1.736966', '0.00101', '0', 'NA'],
+  ],
+  ['proteomics_int', 'log2', ['1.41421356', '1023.9999'], ['0.5', '10']],
   ['rnaseq_counts', undefined, ['1023.5', '1E3'], ['1023.5', '1000']],
 ])('%s with transform %s sends %j as %j', async (type, transform, cells, sent) => {
   const matrix = (values: string[], corner = '') =>
     tabbed(`${corner}|a|b`, ...values.map((value, at) => `G${at}|${value}|${value}`));
   expect(sentText((await read(matrix(cells, 'gene'), { type, transform })).dataset)).toBe(matrix(sent));
+});
+
+test.each([
+  ['proteomics_int', true],
+  ['microarray_norm', true],
+  ['rnaseq_norm', false],
+])('zeros among logarithms of %s get a warning: %s', async (type, isWarned) => {
+  const { dataset } = await read(tabbed('gene|a|b', 'TP53|25.5|0', 'MYC|0|21.25'), { type });
+  expect(sentText(dataset)).toBe(tabbed('|a|b', 'TP53|25.5|0', 'MYC|0|21.25'));
+  expect(/2 values of exactly 0 .*not measured/.test(dataset?.notes.join() ?? '')).toBe(isWarned);
 });
 
 test('a scale that the values do not show is asked for', async () => {

@@ -1,6 +1,7 @@
+import { counted } from '../../phrases.js';
 import { assignColumns } from '../columns.js';
 import type { Layout } from '../plan.js';
-import { counted, refusal } from '../problem.js';
+import { refusal } from '../problem.js';
 import { range } from '../rows.js';
 
 /** A version line, a line of sizes, and the table. Version 1.3 adds columns about genes and rows about samples. */

@@ -1,7 +1,8 @@
+import { counted } from '../../phrases.js';
 import { chosenColumns } from '../columns.js';
 import { headedAt } from '../header.js';
 import type { Layout, SampleColumn } from '../plan.js';
-import { counted, question, quoted } from '../problem.js';
+import { question, quoted } from '../problem.js';
 import { clean, range } from '../rows.js';
 import { oneOf } from '../vocabulary.js';
 
@@ -31,7 +32,7 @@ function columnsWith(prefix: RegExp, header: string[]): SampleColumn[] {
 export const maxQuant: Layout = ({ head }, hints) => {
   const at = head.findIndex(({ cells }, index) => index < 20 && cells.some(isProteinIds));
   if (at < 0) return undefined;
-  const { header, body, notes } = headedAt(head, at);
+  const { header, body, notes } = headedAt(head, at, hints);
   const ignored = chosenColumns(header, 'ignoreColumns', hints.ignoreColumns);
   const offered = Object.entries(MEASURES)
     .map(([measure, prefix]) => ({ measure, samples: columnsWith(prefix, header) }))
