@@ -32,9 +32,11 @@ async function* largeThen(next: () => unknown) {
   await next();
 }
 
-function contract(fresh: () => Promise<Store>, unfinishedIn: (store: Store) => Promise<number>) {
+/** `unfinishedIn` gives the size of each write that has begun and not ended. */
+function contract(fresh: () => Promise<Store>, unfinishedIn: (store: Store) => Promise<number[]>) {
   let store: Store;
   beforeEach(async () => void (store = await fresh()));
+  const halfWritten = () => eventually(async () => (await unfinishedIn(store))[0] >= 10 * MB);
   const read = async (key: string) => text((await store.read(key))!);
 
   test('reads what was last written, and tells an empty value from a missing one', async () => {
@@ -52,13 +54,13 @@ function contract(fresh: () => Promise<Store>, unfinishedIn: (store: Store) => P
     await store.write(
       'large',
       largeThen(async () => {
-        await eventually(() => unfinishedIn(store));
+        await halfWritten();
         meanwhile = [await read('large'), await keysIn(store)];
       }),
     );
     expect(meanwhile).toEqual(['old', ['large']]);
     expect((await buffer((await store.read('large'))!)).equals(await buffer(largeThen(() => {})))).toBe(true);
-    expect(await unfinishedIn(store)).toBe(0);
+    expect(await unfinishedIn(store)).toEqual([]);
   });
 
   test("a write that fails leaves nothing, and throws the content's own error", async () => {
@@ -68,14 +70,14 @@ function contract(fresh: () => Promise<Store>, unfinishedIn: (store: Store) => P
       throw broken;
     }
     const large = largeThen(async () => {
-      await eventually(() => unfinishedIn(store));
+      await halfWritten();
       throw broken;
     });
     await store.write('kept', bytes('old'));
     await expect(store.write('kept', small())).rejects.toBe(broken);
     await expect(store.write('new', large)).rejects.toBe(broken);
     await expect(writeBlob(store, 'blob', small())).rejects.toBe(broken);
-    expect([await keysIn(store), await read('kept'), await unfinishedIn(store)]).toEqual([['kept'], 'old', 0]);
+    expect([await keysIn(store), await read('kept'), await unfinishedIn(store)]).toEqual([['kept'], 'old', []]);
   });
 
   test('of racing creators exactly one wins, and its value stays', async () => {
@@ -116,16 +118,14 @@ function contract(fresh: () => Promise<Store>, unfinishedIn: (store: Store) => P
   test('drops an abandoned write, and spares a recent one', async () => {
     const seen = [];
     const abandoned = largeThen(async () => {
-      await eventually(() => unfinishedIn(store));
+      await halfWritten();
       await store.dropUnfinishedWrites(new Date(Date.now() - 600_000));
-      seen.push(await unfinishedIn(store));
-      await eventually(async () => {
-        await store.dropUnfinishedWrites(new Date(Date.now() + 600_000));
-        return (await unfinishedIn(store)) === 0;
-      });
+      seen.push((await unfinishedIn(store)).length);
+      await store.dropUnfinishedWrites(new Date(Date.now() + 600_000));
+      seen.push((await unfinishedIn(store)).length);
     });
     await expect(store.write('abandoned', abandoned)).rejects.toThrow(/ENOENT|NoSuchUpload/);
-    expect([seen, await keysIn(store)]).toEqual([[1], []]);
+    expect([seen, await keysIn(store)]).toEqual([[1, 0], []]);
   });
 
   test('a blob comes back whole, or as damaged', async () => {
@@ -161,7 +161,11 @@ describe('a folder', () => {
   const fresh = () => open({ REACTOME_FLOW_STORE: join(scratchFolder(), 'store') });
   const pathsIn = ({ location }: Store) => readdirSync(location, { recursive: true }).map(String);
 
-  contract(fresh, async (store) => pathsIn(store).filter((path) => path.startsWith('.drafts/')).length);
+  contract(fresh, async (store) =>
+    pathsIn(store)
+      .filter((path) => path.startsWith('.drafts/'))
+      .map((path) => statSync(join(store.location, path)).size),
+  );
 
   test('only its owner can read it', async () => {
     const store = await fresh();
@@ -181,7 +185,11 @@ describe('a folder', () => {
 
   contract(fresh, async ({ location }) => {
     const Prefix = location.replace(`s3://${BUCKET}/`, '');
-    return (await server.s3.listMultipartUploads({ Bucket: BUCKET, Prefix })).Uploads?.length ?? 0;
+    const { Uploads = [] } = await server.s3.listMultipartUploads({ Bucket: BUCKET, Prefix });
+    return pMap(Uploads, async ({ Key, UploadId }) => {
+      const { Parts = [] } = await server.s3.listParts({ Bucket: BUCKET, Key, UploadId });
+      return Parts.reduce((sum, { Size }) => sum + Size!, 0);
+    });
   });
 
   test('a prefix is a folder, with or without its slash', async () => {
