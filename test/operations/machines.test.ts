@@ -71,6 +71,9 @@ import { markedUpload, polls } from './support.js';
 
   test('a worker names a store that refuses its credentials', async () => {
     const { code, json } = await cli(['worker', '--json'], machine({ AWS_SECRET_ACCESS_KEY: 'wrong' }));
-    expect([code, json.error.message]).toEqual([2, expect.stringMatching(/^REACTOME_FLOW_STORE: .*SignatureDoesNotMatch/)]);
+    expect([code, json.error.message]).toEqual([
+      2,
+      expect.stringMatching(/^REACTOME_FLOW_STORE: .*SignatureDoesNotMatch/),
+    ]);
   });
 });
