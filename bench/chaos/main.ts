@@ -46,6 +46,7 @@ async function play({ seed, runs, out, break: breakages }: Options): Promise<str
       : fileURLToPath(new URL('../../', import.meta.url));
   const args = [join(dist, 'bench/chaos/play.js'), String(seed), String(runs), folder];
   const round = spawn(process.execPath, args, { stdio: ['ignore', 2, 2] });
+  process.once('SIGTERM', () => round.kill());
   await once(round, 'exit');
   if (round.exitCode === 0) return folder;
   console.error(`The round could not be played to its end. Its logs are in ${folder}.`);

@@ -116,7 +116,7 @@ function planOrders(dice: Dice, runs: number): Order[] {
       fate: fateOf(),
       cancelAfterMs: dice.between(0, 2500),
     });
-    const door = [1, 2].includes(number % 4) ? 'gateway' : 'library';
+    const door = [1, 2].includes(number % 8) ? 'gateway' : 'library';
     return { number, door, kind, runs: times(kind === 'run' ? 1 : rows, planRun) };
   });
   return dice.shuffled(orders);
