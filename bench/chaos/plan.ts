@@ -141,6 +141,6 @@ export function makePlan(seed: number, runs: number): Plan {
   const dice = new Dice('plan', seed);
   const orders = planOrders(dice, runs);
   const sureJobs = orders.flatMap(({ runs }) => runs).filter(({ fate }) => ['none', ...JOB_FATES].includes(fate));
-  const places = Math.min(20, Math.ceil(runs / 3));
+  const places = Math.min(16, Math.ceil(runs / 3));
   return { seed, places, orders, strikes: planStrikes(dice, runs, sureJobs.length) };
 }

@@ -117,7 +117,7 @@ async function aftermath({ sandbox, cluster, operator }: Stage): Promise<Afterma
 /** Plays a plan against the built product, with its home in `folder`. It judges nothing. */
 export async function playRound(plan: Plan, folder: string): Promise<Evidence> {
   const began = Date.now();
-  const sandbox = await startGsaSandbox({ ...GENOME, loadMs: 100, analysisMs: 1500, queueLimit: Infinity });
+  const sandbox = await startGsaSandbox({ ...GENOME, loadMs: 100, analysisMs: 2500, queueLimit: Infinity });
   const settings = { REACTOME_GSA_URL: sandbox.url, REACTOME_FLOW_MAX_ANALYSES: String(plan.places) };
   const cluster = await Cluster.in(folder, settings);
   const stage = { plan, folder, sandbox, cluster, operator: new Operator(cluster.address) };
