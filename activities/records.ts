@@ -77,6 +77,7 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
       runId,
       createdAt: new Date().toISOString(),
       owner: NO_OWNER,
+      embedded: settings.TEMPORAL_ADDRESS === undefined,
       request,
       execution,
     });

@@ -26,7 +26,9 @@ export const REASONS = {
   unusable_matrix: rejected('The matrix is malformed, too small or too large. Upload a corrected file.'),
   upload_gone: rejected('The upload has expired or was deleted. Give the file again.'),
   service_refused: rejected("The service refused the submission. Its words are in the user's view."),
-  analysis_failed: failed("The service could not analyse this data. Its words are in the user's view."),
+  analysis_failed: failed(
+    "The service could not analyse this data. Read its words in the user's view, and correct the data or the design.",
+  ),
   service_error: failed('The service answered with a client error. Check REACTOME_GSA_URL and any proxy.'),
   bad_reply: failed('The service answered in a form that this version does not know. Check REACTOME_GSA_URL.'),
   service_interrupted: worthRerun('The service was interrupted while it ran the analysis. Rerun it.'),

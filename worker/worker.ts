@@ -30,7 +30,7 @@ async function connectTo(address: string, settings: Settings): Promise<NativeCon
   } catch {
     throw new UnreachableError(
       'temporal',
-      `Temporal cannot be reached at ${address}. Check TEMPORAL_ADDRESS and the TLS settings.`,
+      `Temporal cannot be reached at ${address}. Check TEMPORAL_ADDRESS, TEMPORAL_API_KEY and the TLS settings.`,
     );
   }
 }

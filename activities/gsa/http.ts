@@ -87,6 +87,9 @@ export async function send(options: HttpOptions, endpoint: Endpoint, path: strin
       yield* request;
     } catch (error) {
       throw translated(endpoint, error, signal);
+    } finally {
+      // Only this takes got's listener off the signal, which a poll keeps for hours.
+      request.destroy();
     }
   }
 

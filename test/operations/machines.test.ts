@@ -55,11 +55,6 @@ import { markedUpload, polls } from './support.js';
     expect(await (await flow.start(MELANOMA)).wait()).toMatchObject({ outcome: 'failed', reason: 'store_mismatch' });
   });
 
-  test("an embedded Temporal is kept out of the deployment's store", async () => {
-    const { code, json } = await cli(['methods', '--json'], machine({ TEMPORAL_ADDRESS: undefined }));
-    expect([code, json.error.message]).toEqual([1, expect.stringContaining('belongs to a deployment')]);
-  });
-
   test('a worker refuses a server that ignores If-None-Match', async () => {
     // A signed header cannot be taken out on the way, so the refusal is turned into a success instead.
     const careless = await inFrontOf(deployment.env.AWS_ENDPOINT_URL!, async (request, response, pass) => {
