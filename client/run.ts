@@ -19,7 +19,7 @@ export interface WaitOptions {
 /** How long a deleted run gets to end in good order before it is terminated. */
 export const DELETE_GRACE_MS = 5000;
 
-export const ownedRun = (context: Context, runId: string): Promise<RunStart | RunRecord> =>
+const ownedRun = (context: Context, runId: string): Promise<RunStart | RunRecord> =>
   owned(context, 'run', runId, () => readRun(context.archive, runId));
 
 export async function endedRun(context: Context, runId: string): Promise<RunRecord> {

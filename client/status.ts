@@ -35,9 +35,7 @@ export function storedStatus(run: RunStart | RunRecord): RunStatus {
 }
 
 /** A workflow that shows `ended` has written its record; it is only this reader that came too early for it. */
-export const stageIn = ({
-  typedSearchAttributes,
-}: Pick<WorkflowExecutionDescription, 'typedSearchAttributes'>): Stage =>
+const stageIn = ({ typedSearchAttributes }: Pick<WorkflowExecutionDescription, 'typedSearchAttributes'>): Stage =>
   stage.safeParse(typedSearchAttributes.get(ATTRIBUTES.stage)).data ??
   (typedSearchAttributes.get(ATTRIBUTES.stage) ? 'collecting' : 'starting');
 

@@ -32,7 +32,7 @@ export const downloadedMatrix = z.object({
 export type DownloadedMatrix = z.infer<typeof downloadedMatrix>;
 
 /** A matrix ready to submit, public or uploaded. `table` is in its column order. */
-export const readyDataset = z.object({
+const readyDataset = z.object({
   type: z.string(),
   matrix: blobRef,
   rows: z.number(),

@@ -1,6 +1,7 @@
 import { NO_DESIGN } from './design/wire.js';
 import { traitsOf } from './methods.js';
 import { isSignificant, testedPathways, type Pathway } from './pathways.js';
+import { SANDBOX_NOTICE } from './phrases.js';
 import type { Plan, PlannedDataset } from './plan.js';
 import { printsAs } from './private.js';
 import type { Collected } from './record.js';
@@ -131,8 +132,7 @@ function warningsFor(before: DiffSide, after: DiffSide): string[] {
   });
   const names = (side: DiffSide): string => side.plan.datasets.map(({ accession }) => accession ?? 'upload').join();
   return [
-    (before.result.sandbox || after.result.sandbox) &&
-      'SANDBOX OUTPUT is being compared. It says nothing about biology.',
+    (before.result.sandbox || after.result.sandbox) && SANDBOX_NOTICE,
     ...methods.map(
       (name) =>
         !traitsOf(name).repeatable && `${name} is unseeded, so two runs of it differ even when nothing has changed.`,

@@ -4,9 +4,6 @@ import type { Table } from './table.js';
 
 export const DEFAULT_TOP = 20;
 
-export const SANDBOX_NOTICE =
-  'SANDBOX OUTPUT: made by an offline stand-in from invented gene sets. It says nothing about biology.';
-
 /** What a pathway table says, in terms that name no sample and no group. */
 export interface Findings {
   pathwayCount: number | null;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { findingsOf, NO_DIRECTION, SANDBOX_NOTICE } from './findings.js';
+import { findingsOf, NO_DIRECTION } from './findings.js';
 import { REASONS } from './outcomes.js';
 import { pathway, type Pathway } from './pathways.js';
+import { SANDBOX_NOTICE } from './phrases.js';
 import type { PlannedDataset } from './plan.js';
 import { outcome, type RunRecord } from './record.js';
 import type { Table } from './table.js';

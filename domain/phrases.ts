@@ -3,6 +3,7 @@ import { SIGNIFICANCE } from './pathways.js';
 import type { UserDataset, UserView } from './user-view.js';
 
 export const SANDBOX_WARNING = 'The offline sandbox made up these numbers. They say nothing about biology.';
+export const SANDBOX_NOTICE = `SANDBOX OUTPUT. ${SANDBOX_WARNING}`;
 export const NO_LINK = 'There is no Pathway Browser link for this run.';
 
 export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');

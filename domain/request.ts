@@ -19,10 +19,7 @@ export const designChoice = z.strictObject({
 });
 export type DesignChoice = z.infer<typeof designChoice>;
 
-export const parameterValues = z.record(
-  z.string().max(100),
-  z.union([z.string().max(20_000), z.number(), z.boolean()]),
-);
+const parameterValues = z.record(z.string().max(100), z.union([z.string().max(20_000), z.number(), z.boolean()]));
 export type ParameterValues = z.infer<typeof parameterValues>;
 
 export const datasetOptions = designChoice.extend({

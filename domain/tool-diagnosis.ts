@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { unavailableCause } from './tool-answer.js';
 
-export const mcpCheckCode = z.enum([
+const mcpCheckCode = z.enum([
   ...unavailableCause.exclude(['temporal_down', 'no_worker']).options,
   'changed_arguments',
   'known_entry_missing',

@@ -8,7 +8,7 @@ export const homeOf = (settings: Settings): string =>
   resolve(settings.REACTOME_FLOW_HOME ?? join(homedir(), '.reactome-flow'));
 
 /** What the process that holds a home tells the others. */
-export const hostNotice = z.object({
+const hostNotice = z.object({
   pid: z.number(),
   serverPid: z.number(),
   address: z.string(),

@@ -10,7 +10,7 @@ import {
 import { outcomeOf, REASONS, type Outcome, type Reason, type Stage } from '../domain/outcomes.js';
 import { ATTRIBUTES } from '../domain/temporal-names.js';
 
-export const statusQuery = defineQuery<{ stage: Stage; outcome?: Outcome; reason?: Reason }>('status');
+const statusQuery = defineQuery<{ stage: Stage; outcome?: Outcome; reason?: Reason }>('status');
 
 type Keyword = Exclude<keyof typeof ATTRIBUTES, 'source' | 'accession'>;
 export type Labels = Partial<Record<Keyword, string | null>> & { source?: string[]; accession?: string[] };

@@ -1,4 +1,3 @@
-import { SANDBOX_NOTICE } from '../../domain/findings.js';
 import type { Outcome } from '../../domain/outcomes.js';
 import {
   countsSentence,
@@ -8,6 +7,7 @@ import {
   formatProbability,
   headline,
   methodAndRelease,
+  SANDBOX_NOTICE,
 } from '../../domain/phrases.js';
 import type { UserDataset, UserView } from '../../domain/user-view.js';
 import type { BatchResult, BatchRowResult, RunResult } from '../index.js';

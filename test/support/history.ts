@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 
 /** Every string and every payload in a value, decoded. */
-export function textsIn(value: unknown): string[] {
+function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   if (ArrayBuffer.isView(value)) return [Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString()];
   return typeof value === 'object' && value !== null

@@ -1,6 +1,6 @@
 import { datasetChoice } from '../../../domain/accession.js';
 import { parseInput } from '../../../domain/errors.js';
-import { SANDBOX_NOTICE } from '../../../domain/findings.js';
+import { SANDBOX_NOTICE } from '../../../domain/phrases.js';
 import { withSource } from '../../../domain/request.js';
 import { listed } from '../../../domain/text.js';
 import type { DatasetDescription, Method } from '../../index.js';
