@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { codeOf, UnreachableError } from '../domain/errors.js';
@@ -131,6 +132,7 @@ export class TemporalLink {
       long ? request(client) : client.withDeadline(Date.now() + CALL_MS, () => request(client));
     // The SDK never removes its listener from a signal, so it gets one that lasts no longer than this attempt.
     const own = new AbortController();
+    setMaxListeners(0, own.signal);
     const abort = (): void => own.abort();
     signal?.throwIfAborted();
     signal?.addEventListener('abort', abort);

@@ -21,6 +21,7 @@ export const NO_OWNER = 'none';
 
 const identity = z.object({ id: z.string(), secret: z.string() });
 const moment = z.object({ at: z.iso.datetime() });
+const attempt = moment.extend({ by: z.string().optional() });
 const accepted = moment.extend({ analysisId: z.string(), unconfirmed: z.number() });
 const hold = z.object({ until: z.iso.datetime().optional() });
 const claim = z.object({ id: z.string(), requestHash: z.string() });
@@ -38,7 +39,7 @@ export interface WorkFiles {
   folder: string;
   plan: Document<Plan>;
   /** Written before a submission, and removed if that surely made no job. */
-  attempt: (number: number) => Document<z.infer<typeof moment>>;
+  attempt: (number: number) => Document<z.infer<typeof attempt>>;
   receipt: Document<z.infer<typeof accepted>>;
   result: Document<Collected>;
   trouble: Document<Trouble>;
@@ -101,7 +102,7 @@ export class Archive {
     return {
       folder,
       plan: this.#document(`${folder}plan.json`, plan),
-      attempt: (number) => this.#document(`${folder}attempt-${number}.json`, moment),
+      attempt: (number) => this.#document(`${folder}attempt-${number}.json`, attempt),
       receipt: this.#document(`${folder}receipt.json`, accepted),
       result: this.#document(`${folder}result.json`, collected),
       trouble: this.#document(`${folder}trouble.json`, trouble),

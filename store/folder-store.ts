@@ -84,7 +84,8 @@ export class FolderStore implements Store {
       await makeFolder(dirname(path));
       await place(draft, path);
     } finally {
-      await rm(draft, { force: true });
+      // A draft that stays is the sweep's, and must not make a write that landed look failed.
+      await rm(draft, { force: true }).catch(() => {});
     }
   }
 }

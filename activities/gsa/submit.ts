@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { RunFailure } from '../../domain/run-failure.js';
@@ -28,6 +29,17 @@ async function nextAttempt(work: WorkFiles): Promise<number> {
   throw new RunFailure('submission_unconfirmed');
 }
 
+/** A write can land and still report failure. That must not use up a try, since nothing has been sent. */
+async function claimAttempt(attempt: ReturnType<WorkFiles['attempt']>, intervalMs: number): Promise<void> {
+  const by = randomUUID();
+  try {
+    if (!(await attempt.create({ ...now(), by }))) throw new ServiceTrouble('Another worker is submitting this run.');
+  } catch (error) {
+    await untilStored(async () => (await attempt.read())?.by === by && attempt.remove(), intervalMs);
+    throw error;
+  }
+}
+
 /** Submits the run's plan unless it has a receipt. The service has no idempotency key, so the store keeps count. */
 export async function submitOnce({ archive, settings }: Dependencies, session: Session, runId: string): Promise<void> {
   const work = archive.work(runId);
@@ -42,7 +54,7 @@ export async function submitOnce({ archive, settings }: Dependencies, session: S
     if (await archive.work(id).cancellation.read()) throw new RunFailure('cancelled');
   }
   Context.current().cancellationSignal.throwIfAborted();
-  if (!(await work.attempt(number).create(now()))) throw new ServiceTrouble('Another worker is submitting this run.');
+  await claimAttempt(work.attempt(number), settings.REACTOME_FLOW_RETRY_INTERVAL);
 
   let analysisId: string;
   try {

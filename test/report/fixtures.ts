@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { renderReport } from '../../client/report/index.js';
-import { isSignificant, scoredPathways, testedPathways } from '../../domain/pathways.js';
+import { findingsOf } from '../../domain/findings.js';
 import { parseTable, type Table } from '../../domain/table.js';
 import { userView, type UserDataset, type UserView } from '../../domain/user-view.js';
 import { recorded } from '../support/recordings.js';
@@ -45,25 +45,6 @@ export const scored = (count: number, samples: string[]) =>
 
 export const sampleNames = (count: number) => times(count, (i) => `sample ${i + 1}`);
 
-function summaryOf(method: string, table?: Table) {
-  const unknown = { pathwayCount: null, significantCount: null, countsAreExact: false, fdrAdjusted: false, top: [] };
-  if (!table) return unknown;
-  const counted = { ...unknown, pathwayCount: table.rows.length, countsAreExact: true };
-  if (method === 'ssGSEA') {
-    const untested = { direction: null, fdr: null, pValue: null, genes: null };
-    return {
-      ...counted,
-      top: scoredPathways(table)
-        .slice(0, 20)
-        .map((one) => ({ ...one, ...untested })),
-    };
-  }
-  const all = testedPathways(table);
-  const top = all.slice(0, 20);
-  if (all.length > 0 && all.every(({ fdr }) => fdr === null)) return { ...counted, top, countsAreExact: false };
-  return { ...counted, top, significantCount: all.filter(isSignificant).length, fdrAdjusted: method === 'Camera' };
-}
-
 type Input = Partial<UserDataset> & { pathways?: Table; foldChanges?: Table };
 
 /** A complete run whose view agrees with its tables. */
@@ -74,7 +55,6 @@ export function runOf(method: string, inputs: Input[], overrides: Partial<UserVi
     inputSha256: 'c0ffee12'.repeat(8),
     parameters: { discrete_norm_function: 'TMM' },
     notes: [],
-    caveats: [],
     identifiers: { submitted: 12000, mapped: 7591 },
     ...(method === 'ssGSEA'
       ? { samples: pathways?.header.slice(2) ?? [], direction: 'There is no direction.' }
@@ -84,7 +64,8 @@ export function runOf(method: string, inputs: Input[], overrides: Partial<UserVi
           comparison: { factor: 'condition', reference: 'control', test: 'treated', covariates: [] },
           direction: 'Up means higher in treated than in control.',
         }),
-    ...summaryOf(method, pathways),
+    ...findingsOf(method, pathways, 20),
+    caveats: [],
     ...rest,
   }));
   const view = userView.parse({
