@@ -85,7 +85,8 @@ export class Users {
     const cancel = async (run: PlannedRun, ...what: Parameters<Door['cancel']>): Promise<void> => {
       // A run that ends without a job leaves nothing to wait for.
       const hasEnded = (): boolean => !waiting || this.venue.signal.aborted;
-      if (run.fate !== 'cancel-early') await until(() => hasJobOf(run) || hasEnded());
+      const awaited = wanted === 'cancelled-batch' ? runs : [run];
+      if (run.fate !== 'cancel-early') await until(() => awaited.some(hasJobOf) || hasEnded());
       await sleep(run.cancelAfterMs);
       await this.#persist(() => door.cancel(...what));
     };
