@@ -1,0 +1,90 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from '@jest/globals';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { connect } from '../../client/index.js';
+import { OUTCOMES } from '../../domain/outcomes.js';
+import { filesIn } from '../support/files.js';
+import { scratchFolder, testEnv } from '../support/processes.js';
+
+const FIXTURES = join('test', 'fixtures');
+const releases = readdirSync(FIXTURES);
+
+Runtime.install({ logger: new DefaultLogger('ERROR', () => {}), telemetryOptions: { logging: { filter: 'OFF' } } });
+
+async function replayFailures(histories) {
+  const failures = [];
+  for await (const { workflowId, error } of Worker.runReplayHistories(
+    { workflowBundle: { codePath: 'dist/workflow-bundle.js' } },
+    histories,
+  )) {
+    if (error) failures.push(`${workflowId}: ${error.message}`);
+  }
+  return failures;
+}
+
+const historiesOf = (release: string) =>
+  filesIn(join(FIXTURES, release, 'histories')).map((name) =>
+    JSON.parse(gunzipSync(readFileSync(join(FIXTURES, release, 'histories', name))).toString()),
+  );
+
+test('there are histories of every workflow type and every outcome', async () => {
+  const events = releases.flatMap(historiesOf).flatMap(({ history }) => history.events);
+  const types = events.flatMap((event) => event.workflowExecutionStartedEventAttributes?.workflowType.name ?? []);
+  const outcomes = events.flatMap(
+    (event) =>
+      event.upsertWorkflowSearchAttributesEventAttributes?.searchAttributes.indexedFields.FlowOutcome?.data ?? [],
+  );
+  expect(new Set(types)).toEqual(new Set(Object.keys(await import('../../workflows/index.js'))));
+  expect(new Set(outcomes.map((data) => JSON.parse(atob(data))))).toEqual(new Set(OUTCOMES));
+});
+
+test('a history with other steps does not replay', async () => {
+  const saved = historiesOf(releases[0]).map((one) => JSON.stringify(one));
+  const altered = saved
+    .find((json) => json.includes('"name":"collect"'))!
+    .replace('"name":"submit"', '"name":"resubmit"');
+  expect(await replayFailures([JSON.parse(altered)])).toHaveLength(1);
+});
+
+describe.each(releases)('release %s', (release) => {
+  const expected = JSON.parse(readFileSync(join(FIXTURES, release, 'expected.json'), 'utf8'));
+
+  async function openCopy() {
+    const store = scratchFolder();
+    cpSync(join(FIXTURES, release, 'store'), store, { recursive: true });
+    return { store, flow: await connect({ env: testEnv({ REACTOME_FLOW_STORE: store }) }) };
+  }
+
+  test('its histories replay', async () => {
+    expect(await replayFailures(historiesOf(release))).toEqual([]);
+  });
+
+  test('its store opens whole', async () => {
+    const { flow } = await openCopy();
+    // Wording may improve from one release to the next; the facts may not change.
+    const facts = (view) =>
+      JSON.parse(
+        JSON.stringify(view, (key, value) => (['message', 'notes', 'caveats'].includes(key) ? undefined : value)),
+      );
+    for (const { model, user } of expected.views) {
+      const result = await flow.run(model.runId).result();
+      expect(facts([result.forModel(), result.forUser()])).toMatchObject(facts([model, user]));
+      for (const file of result.files()) expect(await file.text()).not.toBe('');
+    }
+    expect(await flow.as('owner').list()).toMatchObject([{ runId: expected.views[0].model.runId }]);
+    expect((await flow.batch(expected.batchId).result()).rows).toMatchObject([{ label: 'only', outcome: 'complete' }]);
+    expect(await flow.run(expected.live).status()).toMatchObject({ stage: 'analysing', stalled: true });
+  });
+
+  test('a record of a newer format is refused, and says to upgrade', async () => {
+    const { flow, store } = await openCopy();
+    const { runId } = expected.views[0].model;
+    writeFileSync(join(store, 'runs', runId, 'record.json'), JSON.stringify({ format: 999, anything: 'else' }));
+    await expect(flow.run(runId).result()).rejects.toMatchObject({
+      code: 'store',
+      message: expect.stringMatching(/format 999.*Upgrade/),
+    });
+  });
+});

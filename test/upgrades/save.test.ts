@@ -1,0 +1,105 @@
+// Saves a release's histories and store for the other tests in this folder. docs/upgrades.md says when.
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from '@jest/globals';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
+import { MELANOMA, startDeployment } from '../support/deployment.js';
+import { eventually } from '../support/eventually.js';
+import { ownData } from '../support/files.js';
+
+const release = process.env.REACTOME_FLOW_SAVE_RELEASE;
+const TINY = { size: { genes: 60, geneSets: 6 }, release: '93' };
+
+async function everyEnding({ scene, temporal }) {
+  const { flow, sandbox } = await scene(TINY);
+  const ended = async (request, client = flow) => (await client.start(request)).wait();
+  const keep = '3650d';
+
+  const results = [
+    await ended({ datasets: [MELANOMA, ownData()], keep, keepInput: true }, flow.as('owner')),
+    await ended({ accession: 'EXAMPLE_SC_B_CELLS', method: 'ssGSEA', keep }),
+    await ended({ ...MELANOMA, factor: 'nope' }),
+  ];
+  sandbox.editResult((result) => void (result.results = []));
+  sandbox.fault({ endpoint: 'download', kind: 404 });
+  results.push(await ended(MELANOMA));
+  sandbox.jobFault({ kind: 'fail', description: 'CONNECTION_FORCED' });
+  results.push(await ended(MELANOMA));
+  const batch = await flow.startBatch([{ request: MELANOMA, label: 'only' }]);
+  await batch.wait();
+
+  sandbox.hold();
+  results.push(await ended({ ...MELANOMA, deadline: '3s' }));
+  const [holder, waiter] = [await flow.start(MELANOMA), await flow.start(MELANOMA)];
+  await eventually(
+    async () => (await flow.list({ stage: 'waiting' })).length && (await flow.list({ stage: 'analysing' })).length,
+  );
+  await temporal.workflow.getHandle(holder.id).terminate();
+  await eventually(async () => (await waiter.status()).stage === 'analysing');
+  await waiter.cancel();
+  results.push(await holder.wait(), await waiter.wait());
+  await Promise.all([flow.methods(), flow.probe(), flow.callTool('reactome_species')]);
+  return { results, batchId: batch.id };
+}
+
+/** Long enough for the batch and its gate to continue as new. It is paused, resumed and at last cancelled. */
+async function longBatch({ scene, temporal }) {
+  const { flow } = await scene({ ...TINY, analysisMs: 1 });
+  const batch = await flow.startBatch(Array(170).fill({ request: MELANOMA }));
+  await batch.pause();
+  await batch.resume();
+  const { runId: first } = await temporal.workflow.getHandle(batch.id).describe();
+  await eventually(async () => (await temporal.workflow.getHandle(batch.id).describe()).runId !== first, 300_000);
+  await batch.cancel();
+  await batch.wait();
+  return batch;
+}
+
+(release ? test : test.skip)(
+  'saves the histories and the store of a release',
+  async () => {
+    const folder = join('test', 'fixtures', release!);
+    expect(existsSync(folder)).toBe(false);
+    const deployment = await startDeployment({
+      env: {
+        REACTOME_FLOW_MAX_ANALYSES: '1',
+        REACTOME_FLOW_SWEEP_INTERVAL: '20s',
+        REACTOME_MCP_COMMAND: mcpSandboxCommand(),
+        REACTOME_FLOW_WEBHOOK_URL: 'http://127.0.0.1:9/',
+        REACTOME_FLOW_WEBHOOK_SECRET: `whsec_${'A'.repeat(32)}`,
+        REACTOME_FLOW_RETRY_INTERVAL: '1s',
+      },
+    });
+    const { temporal } = deployment;
+    const { results, batchId } = await everyEnding(deployment);
+
+    // One run is left in flight, with its receipt.
+    const { flow, sandbox } = await deployment.scene(TINY);
+    sandbox.hold();
+    const live = await flow.start(MELANOMA);
+    await eventually(async () => (await live.status()).stage === 'analysing');
+    cpSync(deployment.storeFolder, join(folder, 'store'), { recursive: true });
+    const views = results.map((result) => ({ model: result.forModel(), user: result.forUser() }));
+    writeFileSync(join(folder, 'expected.json'), JSON.stringify({ views, batchId, live: live.id }));
+
+    const long = await longBatch(deployment);
+    mkdirSync(join(folder, 'histories'));
+    const kinds = new Set();
+    for await (const { workflowId, runId, type, status } of temporal.workflow.list()) {
+      const kind = `${type} ${status.name} ${type === 'analysis' && !workflowId.startsWith(long.id) ? workflowId : ''}`;
+      if (kinds.has(kind) && type !== 'admission') continue;
+      kinds.add(kind);
+      const history = JSON.parse(historyToJSON(await temporal.workflow.getHandle(workflowId, runId).fetchHistory()));
+      const anonymous = JSON.stringify({ workflowId, history }, (key, value) =>
+        ['identity', 'stackTrace'].includes(key) ? undefined : value,
+      );
+      writeFileSync(
+        join(folder, 'histories', `${type}-${kinds.size}-${runId.slice(-4)}.json.gz`),
+        gzipSync(anonymous.replace(/\d+@[\w.-]+/g, 'worker')),
+      );
+    }
+  },
+  600_000,
+);
