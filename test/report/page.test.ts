@@ -180,7 +180,9 @@ describeInBrowser('the report in Chromium', () => {
 
   test.each(['Camera', 'ssGSEA'])('does not read a missing table as zero (%s)', async (method) => {
     const zero = /\b0 (of|pathways)/;
-    expect(await textOf(await open(reportOf(method, [{ pathways: tested(0) }])))).toMatch(zero);
+    expect(
+      await textOf(await open(reportOf(method, [{ pathways: tested(0), significantCount: 0, countsAreExact: true }]))),
+    ).toMatch(zero);
     const text = await textOf(await open(reportOf(method, [{}, {}])));
     expect(text).toContain('The counts of pathways are not known.');
     expect(text).not.toMatch(zero);

@@ -29,6 +29,8 @@ async function observe(request, arrange: (sandbox) => unknown = () => {}) {
     .getHandle(run.id)
     .result()
     .catch(() => {});
+  // The worker writes its logs a moment late.
+  await eventually(() => new RegExp(`Run ended.*${run.id}`).test(deployment.logs()));
   const user = result.forUser();
   const deeply = (value: unknown) => inspect(value, { depth: null, showHidden: true });
   const open = {

@@ -35,7 +35,8 @@ describe('with a worker', () => {
 
     expect(answer.outcome).toBe('ok');
     expect(answer.user.links[0].url).toContain(token);
-    expect(deployment.logs()).toContain('callTool');
+    // The worker writes its logs a moment late.
+    await eventually(() => /Activity completed.*callTool/.test(deployment.logs()));
     for (const text of [answer.model, history, deployment.logs(), inspect(answer, { depth: null })])
       expect(text).not.toContain(token);
     expect(deployment.logs()).not.toContain('ARGUMENT7');
