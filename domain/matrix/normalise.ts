@@ -75,9 +75,7 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   function textOf(id: string, row: number): string {
     const merged = sources.get(id);
     if (!log2 && !merged) return values.text(row);
-    let text = '';
-    for (const value of merged ? merge(valuesOf(merged), counts) : values.values(row)) text += `\t${format(value)}`;
-    return text;
+    return `\t${(merged ? merge(valuesOf(merged), counts) : values.values(row)).map(format).join('\t')}`;
   }
   function* tsv(): Generator<string> {
     let chunk = `\t${header.join('\t')}\n`;

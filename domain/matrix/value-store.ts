@@ -2,6 +2,7 @@ const BLOCK_BYTES = 1 << 20;
 /** The longest number, -0.0000012345678901234567, and its tab. */
 const CELL_BYTES = 26;
 const TAB = 9;
+const POINT = 46;
 const ZERO = 48;
 
 const decoder = new TextDecoder();
@@ -65,10 +66,34 @@ export class ValueStore {
 
   /** The row's values, each after a tab. */
   text(row: number): string {
-    return decoder.decode(this.#blocks[row]?.subarray(this.#starts[row], this.#ends[row]));
+    return decoder.decode(this.#bytes(row));
   }
 
+  /** Plain decimals are read straight from the bytes, which spares a string for each. */
   values(row: number): number[] {
-    return this.text(row).slice(1).split('\t').map(Number);
+    const bytes = this.#bytes(row);
+    const values: number[] = [];
+    let text: string | undefined;
+    for (let at = 0; at < bytes.length;) {
+      const from = ++at;
+      let digits = 0;
+      let scale = 0;
+      for (; at < bytes.length && bytes[at] !== TAB; at++) {
+        const digit = (bytes[at] ?? NaN) - ZERO;
+        if (digit === POINT - ZERO) scale = 1;
+        else {
+          digits = digit >= 0 && digit <= 9 ? digits * 10 + digit : NaN;
+          scale *= 10;
+        }
+      }
+      // Up to 15 digits both numbers are exact, and so their quotient is the one that `Number` gives.
+      const exact = at - from <= 15 && !Number.isNaN(digits);
+      values.push(exact ? digits / (scale || 1) : Number((text ??= decoder.decode(bytes)).slice(from, at)));
+    }
+    return values;
+  }
+
+  #bytes(row: number): Uint8Array {
+    return this.#blocks[row]?.subarray(this.#starts[row], this.#ends[row]) ?? new Uint8Array();
   }
 }
