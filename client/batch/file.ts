@@ -23,6 +23,8 @@ const ALIASES = {
   blocking: 'covariates',
 };
 
+const FOR_PEOPLE = /^(remark|comment|note|description)s?$/;
+
 const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 const COLUMNS = new Map([
   ...FIELDS.map((field): [string, string] => [squeezed(field), field]),
@@ -35,7 +37,8 @@ function rowOf(header: string[], cells: string[]): Fields {
   const fields: Fields = {};
   for (const [index, cell] of cells.map((text) => text.trim()).entries()) {
     const column = header[index] ?? '';
-    if (cell === '' || (squeezed(column) === 'blocking' && cell === 'NA')) continue;
+    if (cell === '' || FOR_PEOPLE.test(squeezed(column)) || (squeezed(column) === 'blocking' && cell === 'NA'))
+      continue;
     const field = COLUMNS.get(squeezed(column));
     // A misspelt column that was passed over would silently drop a covariate or a method.
     if (field === undefined)

@@ -44,7 +44,7 @@ test('a contrasts file runs on one upload, and ends with a summary and a folder 
   const { matrix, samples } = ownData();
   const contrasts = fileWith(
     'contrasts.csv',
-    'id,variable,reference,target,blocking\n=up/down,condition,control,treated,lot\n#back,condition,treated,control,NA\n',
+    'id,variable,reference,target,blocking,Remarks\n=up/down,condition,control,treated,lot,see book 2\n#back,condition,treated,control,NA,\n',
   );
   const out = scratchFolder();
   const { code, json } = await cli('batch', contrasts, '--matrix', matrix, '--samples', samples, '--out', out);
