@@ -42,8 +42,5 @@ export function forHistory(error: unknown): Error {
   if (Context.current().cancellationSignal.aborted) return bare(new CancelledFailure('Cancelled'));
   if (error instanceof FlowError && error.code === 'store') return retryLater('store_unavailable', error.message);
   const kind = codeOf(error) ?? (error instanceof Error ? error.name : typeof error);
-  return retryLater(
-    'infrastructure',
-    `The store or Temporal refused (${kind}). Check the disk and the store; this is retried.`,
-  );
+  return retryLater('infrastructure', `Temporal or this machine refused (${kind}). This is retried.`);
 }

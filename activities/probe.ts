@@ -1,10 +1,11 @@
 import { Context } from '@temporalio/activity';
 import { z } from 'zod';
-import { codeOf, LimitError } from '../domain/errors.js';
+import { LimitError } from '../domain/errors.js';
 import type { Check, WorkerFacts } from '../domain/probe.js';
 import { RunFailure } from '../domain/run-failure.js';
 import type { McpDiagnosis } from '../domain/tools.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
+import { StoreRefusal } from '../store/store.js';
 import type { Dependencies } from './context.js';
 import { ServiceTrouble } from './gsa/classify.js';
 import { GsaService } from './gsa/service.js';
@@ -47,7 +48,7 @@ export function createProbeActivities({ archive, settings }: Dependencies, mcp: 
             message: error.message,
             remedy: 'Make room; new runs are refused until then.',
           };
-        const message = `The worker cannot write to its store (${codeOf(error) ?? 'no code'}).`;
+        const message = `The worker cannot write to its store (${error instanceof StoreRefusal ? error.kind : 'no code'}).`;
         return {
           ...failed,
           code: 'store_unwritable',

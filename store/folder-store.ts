@@ -1,39 +1,75 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, open, readdir, rename, rm, stat, statfs, writeFile } from 'node:fs/promises';
+import { link, mkdir, open, readdir, rename, rm, stat, statfs, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { codeOf } from '../domain/errors.js';
-import { checkKey, type Content, type Entry, type Store } from './store.js';
+import { checkKey, StoreRefusal, type Content, type Entry, type Store } from './store.js';
 
 /** No key starts with a dot, so drafts can never be listed or read as content. */
 const DRAFTS = '.drafts';
 
-async function unlessMissing<T>(attempt: Promise<T>): Promise<T | undefined> {
+/** The system's message has the path, which is not for every audience. */
+function refuse(error: unknown): never {
+  throw new StoreRefusal("The store's folder", codeOf(error) ?? 'no code', 'Check the disk and the permissions.');
+}
+
+const unlessMissing = <T>(attempt: Promise<T>): Promise<T | undefined> =>
+  attempt.catch((error: unknown) => (codeOf(error) === 'ENOENT' ? undefined : refuse(error)));
+
+/** Makes the folder only if `act` misses it, since each call to the disk is a trip through the thread pool. */
+function inFolder<T>(folder: string, act: () => Promise<T>): Promise<T> {
+  return act()
+    .catch(async (error: unknown) => {
+      if (codeOf(error) !== 'ENOENT') throw error;
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      return act();
+    })
+    .catch(refuse);
+}
+
+async function writeDraft(path: string, content: Content): Promise<void> {
+  const file = await inFolder(dirname(path), () => open(path, 'wx', 0o600));
   try {
-    return await attempt;
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
+    let empty = true;
+    for await (const chunk of content instanceof Uint8Array ? [content] : content) {
+      await file.writeFile(chunk).catch(refuse);
+      empty &&= chunk.length === 0;
+    }
+    if (!empty) await file.sync().catch(refuse);
+  } finally {
+    await file.close().catch(refuse);
   }
 }
 
-const makeFolder = (path: string): Promise<unknown> => mkdir(path, { recursive: true, mode: 0o700 });
+/** A draft that stays is the sweep's, and must not make a write that landed look failed. */
+const dropDraft = (path: string): Promise<void> => unlink(path).catch(() => {});
 
 /** A store in a folder that only its owner can read. */
 export class FolderStore implements Store {
   constructor(readonly location: string) {}
 
-  write(key: string, content: Content): Promise<void> {
-    return this.#publish(key, content, rename);
+  async write(key: string, content: Content): Promise<void> {
+    const [path, draft] = [this.#path(key), this.#newDraft()];
+    try {
+      await writeDraft(draft, content);
+      await inFolder(dirname(path), () => rename(draft, path));
+    } catch (error) {
+      await dropDraft(draft);
+      throw error;
+    }
   }
 
   async create(key: string, content: Uint8Array): Promise<boolean> {
+    const [path, draft] = [this.#path(key), this.#newDraft()];
     try {
-      await this.#publish(key, content, link);
+      await writeDraft(draft, content);
+      await inFolder(dirname(path), () => link(draft, path));
       return true;
     } catch (error) {
-      if (codeOf(error) === 'EEXIST' && (await unlessMissing(stat(this.#path(key))))) return false;
+      if (error instanceof StoreRefusal && error.kind === 'EEXIST' && (await unlessMissing(stat(path)))) return false;
       throw error;
+    } finally {
+      await dropDraft(draft);
     }
   }
 
@@ -54,20 +90,19 @@ export class FolderStore implements Store {
   }
 
   remove(keyOrFolder: string): Promise<void> {
-    return rm(this.#path(keyOrFolder), { recursive: true, force: true, maxRetries: 3 });
+    return rm(this.#path(keyOrFolder), { recursive: true, force: true, maxRetries: 3 }).catch(refuse);
   }
 
   async dropUnfinishedWrites(before: Date): Promise<void> {
     const drafts = join(this.location, DRAFTS);
     for (const name of (await unlessMissing(readdir(drafts))) ?? []) {
       const draft = await unlessMissing(stat(join(drafts, name)));
-      if (draft && draft.mtime < before) await rm(join(drafts, name), { force: true });
+      if (draft && draft.mtime < before) await unlessMissing(unlink(join(drafts, name)));
     }
   }
 
   async freeBytes(): Promise<number> {
-    await makeFolder(this.location);
-    const { bavail, bsize } = await statfs(this.location);
+    const { bavail, bsize } = await inFolder(this.location, () => statfs(this.location));
     return bavail * bsize;
   }
 
@@ -75,17 +110,7 @@ export class FolderStore implements Store {
     return join(this.location, checkKey(key));
   }
 
-  async #publish(key: string, content: Content, place: (draft: string, path: string) => Promise<void>): Promise<void> {
-    const [path, draft] = [this.#path(key), join(this.location, DRAFTS, randomUUID())];
-    await makeFolder(dirname(draft));
-    try {
-      const empty = content instanceof Uint8Array && content.length === 0;
-      await writeFile(draft, content, { mode: 0o600, flush: !empty });
-      await makeFolder(dirname(path));
-      await place(draft, path);
-    } finally {
-      // A draft that stays is the sweep's, and must not make a write that landed look failed.
-      await rm(draft, { force: true }).catch(() => {});
-    }
+  #newDraft(): string {
+    return join(this.location, DRAFTS, randomUUID());
   }
 }

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { paginateListObjectsV2, S3, S3ServiceException, type MultipartUpload } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import pMap from 'p-map';
-import { codeOf, FlowError } from '../domain/errors.js';
+import { codeOf } from '../domain/errors.js';
 import type { Environment } from '../domain/settings.js';
-import { checkKey, type Content, type Entry, type Store } from './store.js';
+import { checkKey, StoreRefusal, type Content, type Entry, type Store } from './store.js';
 
 const REMOVALS_AT_ONCE = 8;
 const CONFLICT_TRIES = 5;
@@ -171,10 +171,11 @@ export class S3Store implements Store {
   }
 
   /** The SDK's errors quote the server, which may echo an access key, so only their kind is kept. */
-  #failure(error: unknown): FlowError {
-    return new FlowError(
-      'store',
-      `The store at ${this.location} cannot be used (${codeOf(error) ?? nameOf(error)}). Check the bucket, the credentials, AWS_REGION and AWS_ENDPOINT_URL.`,
+  #failure(error: unknown): StoreRefusal {
+    return new StoreRefusal(
+      `The store at ${this.location}`,
+      codeOf(error) ?? nameOf(error),
+      'Check the bucket, the credentials, AWS_REGION and AWS_ENDPOINT_URL.',
     );
   }
 }

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { FlowError } from '../domain/errors.js';
 
 export interface Entry {
   key: string;
@@ -7,6 +8,17 @@ export interface Entry {
 }
 
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;
+
+/** The disk or the server would not do as asked, and may do so later. `kind` is its code for that, such as ENOSPC. */
+export class StoreRefusal extends FlowError {
+  constructor(
+    store: string,
+    readonly kind: string,
+    remedy: string,
+  ) {
+    super('store', `${store} cannot be used (${kind}). ${remedy}`);
+  }
+}
 
 /** Bytes too large or too private for Temporal. Keys are slash-separated, and a folder ends in a slash. */
 export interface Store {

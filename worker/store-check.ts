@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Dependencies } from '../activities/context.js';
-import { codeOf, FlowError, InvalidInputError } from '../domain/errors.js';
-import type { Store } from '../store/store.js';
+import { InvalidInputError } from '../domain/errors.js';
+import { StoreRefusal, type Store } from '../store/store.js';
 
 const NOTHING = new Uint8Array();
 
@@ -17,11 +17,10 @@ async function createsOnce(store: Store): Promise<boolean> {
 export async function checkStore({ archive: { store }, settings }: Dependencies): Promise<void> {
   const name = settings.REACTOME_FLOW_STORE === undefined ? 'REACTOME_FLOW_HOME' : 'REACTOME_FLOW_STORE';
   const exclusive = await createsOnce(store).catch((error: unknown) => {
+    if (!(error instanceof StoreRefusal)) throw error;
     // A full disk is no wrong setting, and it takes a worker to sweep it.
-    if (['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) return undefined;
-    const problem =
-      error instanceof FlowError ? error.message : `${store.location} is not writable (${codeOf(error)}).`;
-    throw new InvalidInputError(`${name}: ${problem}`);
+    if (['ENOSPC', 'EDQUOT'].includes(error.kind)) return undefined;
+    throw new InvalidInputError(`${name}: ${error.message}`);
   });
   if (exclusive === false) {
     throw new InvalidInputError(

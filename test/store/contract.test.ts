@@ -167,6 +167,18 @@ describe('a folder', () => {
       .map((path) => statSync(join(store.location, path)).size),
   );
 
+  test('a disk that refuses gives an error with our code, and without the path', async () => {
+    const store = await fresh();
+    await store.write('file', bytes('x'));
+    const refusal = await store.write('file/below', bytes('x')).catch((error) => error);
+    expect(refusal).toMatchObject({ code: 'store', kind: 'ENOTDIR' });
+    expect(() => statSync(join(store.location, 'file/below'))).toThrow(store.location);
+    expect(refusal.message).not.toContain(store.location);
+    await expect(store.create('file/below', bytes('x'))).rejects.toMatchObject({ code: 'store' });
+    await expect(store.read('file/below')).rejects.toMatchObject({ code: 'store' });
+    expect(pathsIn(store).sort()).toEqual(['.drafts', 'file']);
+  });
+
   test('only its owner can read it', async () => {
     const store = await fresh();
     await store.write('a/written', bytes('x'));
