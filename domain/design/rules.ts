@@ -1,9 +1,12 @@
 import { levelsOf, type Factor, type SampleTable } from '../samples.js';
 import { quoted, tally } from '../text.js';
 import { badDesign, factorNamed, type Comparison } from './comparison.js';
+import { fittable } from './outside-groups.js';
 import { independentColumns } from './rank.js';
 
 const SMALLEST_GROUP = 3;
+const OUTSIDERS_COUNT =
+  'Samples in neither group count too; an upload can leave them out with ignoreColumns (--ignore-columns).';
 
 function checkGroups({ values }: Factor, { reference, test }: Comparison): void {
   for (const [role, level] of Object.entries({ reference, test })) {
@@ -23,14 +26,15 @@ function checkCovariate(covariate: Factor, samples: string[]): void {
   if (unstated.length > 0)
     throw badDesign(
       'A covariate has missing values.',
-      `"${name}" is empty for ${quoted(unstated)}. Samples in neither group count too; an upload can leave them out with ignoreColumns (--ignore-columns).`,
+      `"${name}" is empty for ${quoted(unstated)}. ${OUTSIDERS_COUNT}`,
     );
-  if (levelsOf(covariate).length < 2) throw badDesign('A covariate is constant.', `"${name}" has one level.`);
+  if (levelsOf(covariate).length < 2)
+    throw badDesign('A covariate is constant.', `"${name}" has one level in the compared groups.`);
   const single = [...tally(values)].filter(([, count]) => count === 1).map(([level]) => level);
   if (single.length > 0) {
     throw badDesign(
       'A level of a covariate has a single sample. The service needs two, and reads numbers as labels.',
-      `In "${name}": ${quoted(single)}.`,
+      `In "${name}": ${quoted(single)}. ${OUTSIDERS_COUNT}`,
     );
   }
 }
@@ -81,6 +85,7 @@ export function checkComparison({ samples, factors }: SampleTable, comparison: C
     checkPairs(pairs, groups, comparison);
     covariates.unshift(pairs);
   }
-  for (const covariate of covariates) checkCovariate(covariate, samples);
-  if (covariates.length > 0) checkEstimable(groups, covariates);
+  const sent = covariates.map((covariate) => fittable(covariate, groups, comparison));
+  for (const covariate of sent) checkCovariate(covariate, samples);
+  if (sent.length > 0) checkEstimable(groups, sent);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { SampleTable } from '../samples.js';
 import { factorNamed, type Comparison } from './comparison.js';
+import { fittable } from './outside-groups.js';
 
 /** A design as the service reads it: by position, with every further key taken for a covariate. */
 export const wireDesign = z
@@ -32,15 +33,19 @@ function distinctLabels(labels: string[], reserved: string[] = []): (label: stri
 /** `table` must be in the matrix's column order. `pairing` is the key under which the pairs were sent. */
 export function toWireDesign(table: SampleTable, comparison: Comparison): { design: WireDesign; pairing?: string } {
   const { factor, reference, test, covariates, pairBy } = comparison;
-  const valuesOf = (name: string): string[] => factorNamed(table.factors, name, 'factor').values;
-  const group = distinctLabels(valuesOf(factor));
+  const groups = factorNamed(table.factors, factor, 'factor');
+  const group = distinctLabels(groups.values);
+  const labelsOf = (name: string): string[] => {
+    const { values } = fittable(factorNamed(table.factors, name, 'covariate'), groups, comparison);
+    return values.map(distinctLabels(values));
+  };
   const extras = [...covariates, ...(pairBy === undefined ? [] : [pairBy])];
   const key = distinctLabels(extras, Object.keys(NO_DESIGN));
   const design = {
-    ...Object.fromEntries(extras.map((name) => [key(name), valuesOf(name).map(distinctLabels(valuesOf(name)))])),
+    ...Object.fromEntries(extras.map((name) => [key(name), labelsOf(name)])),
     samples: table.samples,
     comparison: { group1: group(reference), group2: group(test) },
-    analysisGroup: valuesOf(factor).map(group),
+    analysisGroup: groups.values.map(group),
   };
   return { design, pairing: pairBy === undefined ? undefined : key(pairBy) };
 }

@@ -54,6 +54,10 @@ describe('a design is rejected', () => {
     [{ g: 'aaaabbbb', c: 'wwxxyyzz' }, { ...AB, covariates: ['c'] }, /confounded/],
     [{ g: 'aaaabbbb', c: 'xyxyxyxy', d: 'pqpqpqpq' }, { ...AB, covariates: ['c', 'd'] }, /confounded/],
     [{ g: 'aaabbb', c: 'xyzxyz', d: 'xyzyzx' }, { ...AB, covariates: ['c', 'd'] }, /too many covariates/],
+    [{ g: 'aaabbbccc', c: 'xyxyxyxx ' }, { ...AB, covariates: ['c'] }, /missing values/],
+    [{ g: 'aaabbbccc', c: 'xxxyyyzzz' }, { ...AB, covariates: ['c'] }, /confounded/],
+    [{ g: 'aaabbbccc', c: 'xxxxxxzzz' }, { ...AB, covariates: ['c'] }, /constant/],
+    [{ g: 'aaabbbccc', p: 'xyzxyzuvw' }, { ...AB, pairBy: 'p' }, /single sample/],
     [{ g: 'aaabbb', p: 'xxyyzz' }, { ...AB, pairBy: 'p' }, /Each pair/],
   ])('%j with %j', (factors, asked, problem) => {
     expect(() => planOf(factors, asked)).toThrow(problem);
@@ -91,6 +95,15 @@ describe('a design is sent', () => {
       parameters: {},
       designNotes: [expect.stringMatching(/as a covariate/)],
     });
+  });
+
+  test.each([
+    ['have no value', 'aaabbbccc', 'xyzxyz   ', 'xyzxyzxxx'],
+    ['are a batch of their own', 'ccaaabbb', 'wwxyzxyz', 'xxxyzxyz'],
+    ['have pairs of their own', 'aaabbbccdd', 'xyzxyzuvuv', 'xyzxyzxvxv'],
+    ['share a level, directly or through another', 'aaabbbccdd', 'xyzxyzzuuu', 'xyzxyzzuuu'],
+  ])('with the same model where groups outside the comparison %s', (_, g, p, labels) => {
+    expect(sent({ g, p }, { ...AB, pairBy: 'p' }).design.p).toEqual([...labels]);
   });
 
   test('with labels that R cannot merge, and no covariate in the place of a key of the design', () => {
