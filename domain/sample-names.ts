@@ -17,7 +17,7 @@ export const alignmentPath = (name: string): string[] =>
 
 const withoutPath = (name: string): string => (isAlignmentFile(name) ? (alignmentPath(name).at(-1) ?? name) : name);
 
-const dotted = (name: string): string => name.replace(/[^\p{L}\p{N}._]/gu, '.');
+export const dotted = (name: string): string => name.replace(/[^\p{L}\p{N}._]/gu, '.');
 
 /** R's `make.names`. */
 function renamedByR(name: string): string {
@@ -30,6 +30,29 @@ function endingsOfDottedPath(name: string): string[] {
   if (!isAlignmentFile(name) || !/^(?:X\.|\.\.)[^\\/]*$/.test(name)) return [];
   const parts = withoutPath(name).split('.');
   return parts.slice(1).map((_, index) => parts.slice(index + 1).join('.'));
+}
+
+const isFile = (name: string): boolean =>
+  /\.(?:bam|sam|cram|tab|txt|tsv|counts?|results|sf|cel|raw|mzml|gz)$/i.test(name);
+
+/** The lengths at which text that all `names` begin with ends a word, and 0. */
+function sharedCuts(names: string[]): number[] {
+  const [first = ''] = names;
+  return [0, ...Array.from(first.slice(0, 300).matchAll(/[\\/ ._-]/g), ({ index }) => index + 1)].filter((length) =>
+    names.every((name) => name.startsWith(first.slice(0, length))),
+  );
+}
+
+/**
+ * Names of files, in each way that they can lose folders and endings that they all share: `out/a_hisat2.bam` may be `a`.
+ */
+export function fileStems(files: string[]): string[][] {
+  if (!files.every(isFile)) return [];
+  const names = files.map((name) => name.replace(/(?<![._-])(?=ReadsPerGene|Aligned\.)/, '.'));
+  const ends = sharedCuts(names.map((name) => name.split('').reverse().join('')));
+  return sharedCuts(names)
+    .slice(-8)
+    .flatMap((start) => ends.slice(-8).map((end) => names.map((name) => name.slice(start, name.length - end))));
 }
 
 /** Finds the indexes of the `names` that can be another spelling of a column. */

@@ -102,6 +102,13 @@ class Collector {
     this.#checkWidth(row);
     const stray = plan.blankColumns?.find((column) => clean(row.cells[column]) !== '');
     if (stray !== undefined) throw refusal(`Line ${row.line} has a value in column ${stray + 1}, which has no name.`);
+    const astray = plan.idCopies?.find((column) => clean(row.cells[column]) !== cell);
+    if (astray !== undefined) {
+      throw refusal(
+        `${this.#locate(row, astray)}: ${quoted(clean(row.cells[astray]))} is not the row's identifier, ` +
+          `${quoted(cell)}. Tables that stand side by side must be joined by identifier first.`,
+      );
+    }
     this.#readValues(row);
     this.#store.add(this.#row);
     // The copy lets go of the chunk of the file that the cell was sliced from.

@@ -1,3 +1,4 @@
+import { namedLikeAnnotation, standingApart, unlikeTheRest } from './doubtful-columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
 import type { Hints, Plan, SampleColumn } from './plan.js';
@@ -5,7 +6,6 @@ import { flag, listed, question, quoted, refusal } from './problem.js';
 import { columnOf, isComment, range, share } from './rows.js';
 import { sampleNameTest, shortHeaderQuestion } from './short-header.js';
 import {
-  hintsAtAnnotation,
   isAnnotationLabel,
   isEnsemblId,
   isIdLabel,
@@ -22,7 +22,7 @@ interface Column extends SampleColumn {
 
 const labelOf = ({ name, column }: SampleColumn): string => name || `column ${column + 1}`;
 const isWhole = ({ cells }: Column): boolean => cells.length > 0 && cells.every((cell) => /^\d+(?:\.0)?$/.test(cell));
-const countsRows = ({ cells }: Column): boolean =>
+export const countsRows = ({ cells }: { cells: string[] }): boolean =>
   cells.length > 2 && Number(cells[0]) <= 1 && cells.every((cell, at) => Number(cell) === Number(cells[0]) + at);
 
 /** The columns that an option names. A name wins over a number, since samples can be called 1, 2 and 3. */
@@ -55,7 +55,7 @@ function findIdColumn(columns: Column[]): Column {
       : column.isText && !isAnnotationLabel(column.name) && (column === first || isVaried(column)),
   );
   const found =
-    candidates.find((column) => column === first) ??
+    candidates.find((column) => column === first && (isIdLabel(column.name) || isVaried(column))) ??
     candidates.find(({ cells }) => share(cells, isEnsemblId) > 0.5) ??
     candidates.find(({ name }) => isIdLabel(name)) ??
     candidates[0];
@@ -66,18 +66,16 @@ function findIdColumn(columns: Column[]): Column {
   throw refusal('No column holds gene or protein identifiers. If one does, name it with --id-column.');
 }
 
-/** Numeric columns that stand apart from the block of samples, or are named unlike samples. */
-function doubtful(samples: Column[]): Column[] {
-  const runs: Column[][] = [];
-  for (const sample of samples) {
-    const run = runs.at(-1);
-    if (run?.at(-1)?.column === sample.column - 1) run.push(sample);
-    else runs.push([sample]);
-  }
-  const hasBlock = runs.some((run) => run.length > 3);
-  const apart = runs.filter((run) => hasBlock && run.length < 3).flat();
-  const hinting = samples.filter(({ name }) => hintsAtAnnotation(name));
-  return [...new Set([...apart, ...(hinting.length < samples.length ? hinting : [])])];
+/** Without the number by which R tells repeated names apart: `gene.1`, `gene...3`. */
+const stem = ({ name }: Column): string => name.replace(/[._]+\d+$/, '');
+
+/** Files that were pasted side by side each bring their identifiers. */
+function copiesOf(ids: Column | undefined, columns: Column[]): number[] {
+  if (!ids?.name) return [];
+  const known = new Set(ids.cells);
+  return columns
+    .filter((other) => other !== ids && stem(other) === stem(ids) && share(other.cells, (id) => known.has(id)) > 0.5)
+    .map(({ column }) => column);
 }
 
 /** Tells identifiers, samples and annotation apart. `described` lists the columns that a format reserves for genes. */
@@ -85,7 +83,7 @@ export function assignColumns(
   table: Headed,
   hints: Hints,
   described: number[] = [],
-): Pick<Plan, 'header' | 'body' | 'idColumn' | 'samples' | 'blankColumns' | 'notes'> {
+): Pick<Plan, 'header' | 'body' | 'idColumn' | 'idCopies' | 'samples' | 'blankColumns' | 'notes'> {
   const { header, body } = table;
   if (body.every(isComment)) throw refusal('The file has no rows of data.');
   const all = profile(table);
@@ -99,20 +97,30 @@ export function assignColumns(
     hints.idColumn === undefined ? [] : [hints.idColumn],
   );
   const idName = header[idColumn] ?? '';
-  if (!hints.idColumn && !hints.shortHeader && sampleNameTest(header, hints)(idName)) {
+  const idCopies = copiesOf(all[idColumn], columns);
+  const isSampleName = sampleNameTest(header, hints);
+  if (!hints.idColumn && !hints.shortHeader && isSampleName(idName)) {
     throw shortHeaderQuestion(`The identifiers stand under ${quoted(idName)}, which looks like a sample's name.`);
   }
 
   const isVouchedFor = ({ column, name }: Column): boolean => kept.has(column) || hints.expected?.has(name) === true;
   const numbersRows = (column: Column): boolean =>
     column.column < idColumn &&
-    column === columns[0] &&
-    (countsRows(column) || (isRowNumberLabel(column.name) && isWhole(column)));
+    (isRowNumberLabel(column.name) && !isSampleName(column.name)
+      ? isWhole(column)
+      : column === columns[0] && countsRows(column));
+  const repeatsAnnotation = (column: Column): boolean =>
+    isAnnotationLabel(stem(column)) &&
+    columns.some(
+      (other) => other !== column && stem(other) === stem(column) && other.cells.join() === column.cells.join(),
+    );
   const isAnnotation = (column: Column): boolean =>
     described.includes(column.column) ||
+    idCopies.includes(column.column) ||
     column.isText ||
     isIdLabel(column.name) ||
     isAnnotationLabel(column.name) ||
+    repeatsAnnotation(column) ||
     numbersRows(column);
   const samples = columns.filter(
     (column) => column.column !== idColumn && (isVouchedFor(column) || !isAnnotation(column)),
@@ -133,9 +141,13 @@ export function assignColumns(
   }
   // An empty column is only a spacer, so it does not set its neighbours apart.
   const spaced = new Map(all.filter((column) => !isBlank(column)).map(({ column }, at) => [column, at]));
-  const unsure = doubtful(samples.map((sample) => ({ ...sample, column: spaced.get(sample.column) ?? 0 })))
-    .map(labelOf)
-    .filter((name) => !samples.some((sample) => sample.name === name && isVouchedFor(sample)));
+  const doubtful = new Set([
+    ...standingApart(samples, ({ column }) => spaced.get(column) ?? 0),
+    ...namedLikeAnnotation(samples),
+    // A sample sheet settles this, by naming the column or not.
+    ...(hints.expected?.size ? [] : unlikeTheRest(samples, isSampleName, ({ column }) => columnOf(body, column))),
+  ]);
+  const unsure = samples.filter((sample) => doubtful.has(sample) && !isVouchedFor(sample)).map(labelOf);
   if (unsure.length > 0) {
     throw question('Some columns of numbers may not be samples.', { ignoreColumns: unsure, keepColumns: unsure });
   }
@@ -147,6 +159,7 @@ export function assignColumns(
     header,
     body,
     idColumn,
+    idCopies,
     samples: samples.map(({ column, name }) => ({ column, name })),
     blankColumns: all.filter((column) => isBlank(column) && !ignored.has(column.column)).map(({ column }) => column),
     notes: [

@@ -94,7 +94,14 @@ export function findHeader(rows: Row[], hints: Hints): Headed {
   }
   // Below the header, only a row that says what it is can be a label: any other is a gene with text for values.
   const at = rows.indexOf(header);
-  const isLabel = (row: Row): boolean => corner(row) === '' || isFactorLabel(corner(row));
-  const labels = rows.slice(at + 1, end).findIndex((row) => !isLabel(row));
-  return headedAt(rows, at, hints, labels < 0 ? end : at + 1 + labels);
+  const namesUnit = (row: Row): boolean =>
+    (isIdLabel(corner(row)) || / REF$/.test(corner(row))) && isWords(row) && new Set(values(row)).size === 1;
+  // pandas writes the name of its index on a line of its own.
+  const namesIndex = (row: Row): boolean => isIdLabel(corner(row)) && filledWidth(row.cells) === 1;
+  const isLabel = (row: Row): boolean =>
+    stack.includes(row)
+      ? corner(row) === '' || isFactorLabel(corner(row)) || namesUnit(row)
+      : namesIndex(row) || (isFactorLabel(corner(row)) && hints.orientation !== 'samples-in-rows');
+  const bodyAt = rows.findIndex((row, index) => index > at && !isLabel(row));
+  return headedAt(rows, at, hints, bodyAt < 0 ? rows.length : bodyAt);
 }

@@ -16,6 +16,8 @@ export interface Plan {
   /** The rows of the head that come after the header. */
   body: Row[];
   idColumn: number;
+  /** Columns that must repeat the identifier in every row. */
+  idCopies?: number[];
   samples: SampleColumn[];
   /** Columns with neither a name nor, so far, a value. */
   blankColumns?: number[];

@@ -34,7 +34,8 @@ export const isAnnotationLabel = oneOf(
   '(?:gene|percent|percentage|percentagegene|pct)?gc(?:content|percent)?',
   'position|pos|location|band|cytoband|taxid|taxon|species|copies|mw|mwkda|molweight(?:kda)?|gweight',
   'notes?|remarks?|comments?',
-  '(?:row|grand)?(?:total|sum|mean|average|avg|median|min|max|sd|stdev|variance)s?(?:counts?|reads|expression)?',
+  '.*detection(?:p|pval|pvalue)?\\d*|.*fpkmconf(?:lo|hi)|(?:ave|avg)?logcpm',
+  '(?:row|grand)?(?:total|sum|mean|average|avg|median|min|max|sd|stdev|variance)s?(?:gene)?(?:counts?|reads|expression)?',
 );
 
 /** A name that could be a sample's, but more often describes the gene or sums up other columns. */
@@ -44,10 +45,14 @@ export const hintsAtAnnotation = (name: string): boolean =>
     words(name),
   );
 
-export const isStatisticLabel = oneOf(
-  '.*(?:foldchange|logfc|log2fc|pvalue|qvalue|adjpval|padjust).*',
-  '(?:adj)?pval|qval|padj|fdr|fc|lfc|lfcse|basemean|aveexpr',
+const namesStatistic = oneOf(
+  '.*(?:foldchange|logfc|log2fc|log2ratio|pvalue|qvalue|adjpval|padjust).*',
+  '(?:adj)?pval|qval|padj|fdr|fc|lfc|lfcse|basemean|aveexpr|coef|ppde|postfc',
 );
+
+/** A table of several contrasts adds the name of each, as in `KO_vs_WT.padj`. */
+export const isStatisticLabel = (name: string): boolean =>
+  namesStatistic(name) || /\b(?:p ?adj|[pq] ?val|fdr|lfc)\b|vs.*\bfc\b|\bfc\b.*vs/.test(words(name));
 
 export const isSampleLabel = oneOf(
   '(?:bio)?(?:sample|run|library|patient|subject|specimen|array|column)(?:id|name|accession|label)?s?',
@@ -61,11 +66,16 @@ export const isFactorLabel = oneOf(
 
 export const isStarCounter = (id: string): boolean => /^N_(?:unmapped|multimapping|noFeature|ambiguous)$/i.test(id);
 
-export const isSummaryRow = (id: string): boolean =>
-  isStarCounter(id) ||
-  /^(?:X?__[a-z_]+|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|Unassigned_\w+|(?:grand |col(?:umn)?[ _]?)?(?:totals?|sums?|summe|gesamt)(?:[ _](?:counts?|reads))?:?|mean|average|median|lib(?:rary)?[ _.]size)$/i.test(
-    id,
-  );
+const SUMMARY_ROW = new RegExp(
+  `^(?:${[
+    'X?__[a-z_]+|(?:X?_)?(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|Unassigned_\\w+',
+    '(?:grand |col(?:umn)?[ _]?)?(?:totals?|sums?|summe|gesamt)(?:[ _.](?:mapped|assigned|raw|reads?|counts?))*:?',
+    'mean|average|median|lib(?:rary)?[ _.]size|(?:size|norm)[ _.]?factors?|eweight',
+  ].join('|')})$`,
+  'i',
+);
+
+export const isSummaryRow = (id: string): boolean => isStarCounter(id) || SUMMARY_ROW.test(id);
 
 export const isEnsemblId = (id: string): boolean => /^ENS[A-Z]*\d{6,}/.test(id);
 export const isUniprotId = (id: string): boolean =>

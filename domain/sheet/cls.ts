@@ -7,15 +7,18 @@ import { listed as joined } from '../text.js';
 const textOf = (row: Row | undefined): string => row?.cells.join(' ').trim() ?? '';
 
 export const isCls = ([first, second]: Row[]): boolean =>
-  textOf(first) === '#numeric' || (/^\d+ +\d+ +1$/.test(textOf(first)) && textOf(second).startsWith('#'));
+  textOf(first) === '#numeric' || (/^\d+ +\d+(?: +1)?$/.test(textOf(first)) && textOf(second).startsWith('#'));
 
 /** The group of each column of the matrix. A CLS file names no samples, so it goes by position. */
 export function readCls(rows: Row[], choices: ReadingChoices): { groups: string[]; note: string } {
-  const [sizes = [], classes = [], ...more] = rows.map((row) => textOf(row).replace(/^# */, '').split(/ +/));
+  const [sampleCount = 0, classCount = 0] = textOf(rows[0]).split(/ +/).map(Number);
+  // Between tabs or commas, a name may hold spaces.
+  const cells = rows.map((row) => row.cells.map((cell) => cell.replace(/^# */, '')).filter(Boolean));
+  const areWhole = cells[1]?.length === classCount && cells.slice(2).flat().length === sampleCount;
+  const [sizes = [], classes = [], ...more] = areWhole ? cells : cells.map((row) => row.join(' ').split(/ +/));
   if (sizes[0] === 'numeric') throw refusal('This CLS file holds a continuous phenotype; the analysis needs groups.');
   const labels = more.flat();
   const used = [...new Set(labels)];
-  const [sampleCount = 0, classCount = 0] = sizes.map(Number);
   if (labels.length !== sampleCount || classes.length !== classCount || used.length > classCount) {
     throw refusal(
       `Line 1 of the CLS file announces ${counted(sampleCount, 'sample')} in ${counted(classCount, 'group')}, but it ` +

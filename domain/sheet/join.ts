@@ -1,8 +1,11 @@
+import { countsRows } from '../matrix/columns.js';
+import { withoutMeasure } from '../matrix/measures.js';
 import { listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../matrix/problem.js';
 import type { ReadingChoices } from '../matrix/reading.js';
 import { clean, columnOf, range, type Row } from '../matrix/rows.js';
+import { isSampleLabel } from '../matrix/vocabulary.js';
 import { counted } from '../phrases.js';
-import { joinByName, type JoinProblem } from '../sample-names.js';
+import { dotted, fileStems, joinByName, type JoinProblem } from '../sample-names.js';
 import type { Factor, SampleTable } from '../samples.js';
 import { isCls, readCls } from './cls.js';
 import { toSampleTable, toSheet, type Sheet } from './sheet.js';
@@ -27,9 +30,22 @@ type Join = { order: number[] } | JoinProblem;
 
 const failures = (join: Join): number => ('order' in join ? 0 : join.unmatchedColumns.length + join.ambiguous.length);
 
-function joinNames({ samples, headerNames }: Columns, names: string[]): Join {
-  const [shown, written] = [joinByName(samples, names), joinByName(headerNames, names)];
-  return 'order' in written ? written : shown;
+/** Joins columns whose names say more than the sample's: a folder, a file's ending or a measure. */
+function joinStems({ samples, headerNames }: Columns, names: string[]): Join | undefined {
+  const known = new Set(names.map(dotted));
+  // Digits alone would match a column of row numbers.
+  const [only, rival] = [...fileStems(headerNames), samples.map(withoutMeasure)].filter((stems) =>
+    stems.every((stem) => known.has(dotted(stem)) && /\p{L}/u.test(stem)),
+  );
+  const isRespelled = only?.some((stem, at) => stem !== samples[at]);
+  return only && isRespelled && !rival ? joinByName(only.map(dotted), names.map(dotted)) : undefined;
+}
+
+function joinNames(columns: Columns, names: string[]): Join {
+  const [shown, written] = [joinByName(columns.samples, names), joinByName(columns.headerNames, names)];
+  if ('order' in written) return written;
+  const byStem = failures(shown) === columns.samples.length ? joinStems(columns, names) : undefined;
+  return byStem && 'order' in byStem ? byStem : shown;
 }
 
 function mismatch({ unmatchedColumns, ambiguous, unusedNames }: JoinProblem, source: string): ReadingProblem {
@@ -103,8 +119,12 @@ function findNameColumn(columns: Columns, sheet: Sheet): number {
   const rowsBy = ({ column, names, join }: typeof best): string =>
     'order' in join ? join.order.map((at) => columnOf(sheet.body, column).indexOf(names[at] ?? '')).join() : '';
   const rivals = others.filter((other) => 'order' in other.join && rowsBy(other) !== rowsBy(best));
+  // Samples called 1, 2 and 3 match R's row numbers, whatever the sheet calls them.
+  const isRowNumbers = !sheet.header[best.column] && countsRows({ cells: best.names });
+  const named = others.filter(({ column, join }) => !('order' in join) && isSampleLabel(sheet.header[column] ?? ''));
+  if (isRowNumbers && !others.some(({ join }) => 'order' in join)) rivals.push(...named);
   if (rivals.length === 0) return best.column;
-  throw question('Several columns of the sample sheet name the samples, in different orders.', {
+  throw question('Several columns of the sample sheet could name the samples, and they disagree.', {
     sampleColumn: [best, ...rivals].map(({ column }) => sheet.header[column] || String(column + 1)),
   });
 }

@@ -14,6 +14,10 @@ export interface Sheet extends LinedUp {
 const isFileLabel = oneOf('(?:fastq|fq|bam|file|path)(?:\\d|name|path|file)?s?');
 const isFileName = (cell: string): boolean => /\.(?:fastq|fq|bam|sam|cram|cel|raw|sf|gz)$/i.test(cell);
 const isLaneLabel = oneOf('lane', 'run(?:id|accession)?', 'flowcell');
+/** The sheets of ArrayExpress, Expression Atlas and GEO repeat these by design. */
+const isRepeatable = oneOf(
+  'protocolref|termsourceref|termaccessionnumber|performer|materialtype|(?:unit|comment|derived).*|.*file|description',
+);
 const isReplicateLabel = oneOf('(?:bio|biological|tech|technical)?rep(?:licate)?s?(?:id|no|number)?');
 const namesGroups = (name: string): boolean => isFactorLabel(name) && !isReplicateLabel(name) && !/^batch/i.test(name);
 const filledCount = ({ cells }: Row): number => cells.filter(Boolean).length;
@@ -87,7 +91,8 @@ function nearTwins({ name, values }: Factor): string[] {
 /** A sample may have several rows, one for each sequencing run, as long as they agree about its groups. */
 export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number): SampleTable & { notes: string[] } {
   if (doubt) throw doubt;
-  const isNamed = ({ cells }: Row): boolean => !/^(?:|totals?:?)$/i.test(cells[nameColumn] ?? '');
+  const isRemark = (row: Row): boolean => filledCount(row) === 1 && /^\S+(?: \S+){3}/.test(row.cells[0] ?? '');
+  const isNamed = (row: Row): boolean => !/^(?:|totals?:?)$/i.test(row.cells[nameColumn] ?? '') && !isRemark(row);
   const named = body.filter(isNamed);
   if (named.length === 0) throw refusal(`Column ${nameColumn + 1} of the sample sheet names no samples.`);
   checkRows(header, named);
@@ -96,8 +101,13 @@ export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number
   const samples = [...new Set(columnOf(named, nameColumn))];
 
   const others = range(header.length).filter((column) => column !== nameColumn);
+  const filled = others.filter((column) => columnOf(named, column).some(Boolean));
+  const twice = repeated(filled.flatMap((column) => header[column] || []));
+  const unclear = twice.filter((name) => !isRepeatable(name) && !isFileLabel(name));
+  if (unclear.length > 0) throw refusal(`The sample sheet has several columns called ${listed(unclear)}.`);
   const isFactor = (column: number): boolean =>
-    columnOf(named, column).some(Boolean) &&
+    filled.includes(column) &&
+    !twice.includes(header[column] ?? '') &&
     !isFileLabel(header[column] ?? '') &&
     !columnOf(named, column).filter(Boolean).every(isFileName) &&
     !(samples.length < named.length && isLaneLabel(header[column] ?? ''));
@@ -122,8 +132,6 @@ export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number
         `${quoted(dissent.cells[nameColumn] ?? '')}, but differ in ${quoted(name)}.`,
     );
   }
-  const twice = repeated(columns.map(({ name }) => name));
-  if (twice.length > 0) throw refusal(`The sample sheet has several columns called ${listed(twice)}.`);
 
   const aside = others.filter((column) => !isFactor(column)).flatMap((column) => header[column] || []);
   const unstated = factors.filter(({ values }) => values.includes('')).map(({ name }) => name);

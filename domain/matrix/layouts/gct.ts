@@ -1,8 +1,8 @@
 import { counted } from '../../phrases.js';
-import { assignColumns } from '../columns.js';
+import { assignColumns, countsRows } from '../columns.js';
 import type { Layout } from '../plan.js';
 import { refusal } from '../problem.js';
-import { range } from '../rows.js';
+import { columnOf, filledWidth, range } from '../rows.js';
 
 /** A version line, a line of sizes, and the table. Version 1.3 adds columns about genes and rows about samples. */
 export const gct: Layout = ({ head }, hints) => {
@@ -15,9 +15,14 @@ export const gct: Layout = ({ head }, hints) => {
   }
   const [rows = 0, samples = 0, geneFields = 1, sampleFields = 0] = stated.split(/ +/).map(Number);
   const header = names.cells;
-  const described = range(Math.min(geneFields + 1, header.length));
-  const table = { header, body: head.slice(3 + sampleFields), notes: [] };
-  const plan = assignColumns(table, { ...hints, idColumn: hints.idColumn ?? (header[0] || '1') }, described);
+  const body = head.slice(3 + sampleFields);
+  // A file that was put together by hand may lack the column of descriptions.
+  const isBare = version === '1.2' && filledWidth(header) === samples + 1;
+  const described = range(isBare ? 1 : Math.min(geneFields + 1, header.length));
+  // GTEx numbers its rows, and keeps the genes in the second column.
+  const isNumbered = geneFields > 1 && countsRows({ cells: columnOf(body, 0) });
+  const idColumn = hints.idColumn ?? (isNumbered ? undefined : header[0] || '1');
+  const plan = assignColumns({ header, body, notes: [] }, { ...hints, idColumn }, described);
   return {
     ...plan,
     kind: `GCT ${version}`,

@@ -1,9 +1,9 @@
 import { counted } from '../../phrases.js';
 import { chosenColumns } from '../columns.js';
+import { decoyTest } from '../decoys.js';
 import { headedAt } from '../header.js';
 import type { Layout, SampleColumn } from '../plan.js';
 import { question, quoted } from '../problem.js';
-import { clean, range } from '../rows.js';
 import { oneOf } from '../vocabulary.js';
 
 /** The prefixes of per-sample columns, best first. R writes their spaces as dots. */
@@ -16,26 +16,37 @@ const MEASURES = {
   'ms-ms-count': /^MS.MS[ ._]count[ ._]/i,
 };
 
-const isProteinIds = oneOf('(?:majority)?proteinids');
-const isFlag = oneOf('reverse', '(?:potential)?contaminant', 'onlyidentifiedbysite');
+const SILAC_COLUMN = /^(?:ratio.[hm].[lm]|intensity.l$)/i;
 
-function columnsWith(prefix: RegExp, header: string[]): SampleColumn[] {
+/** Perseus writes "T: " before the name. */
+const isProteinIds = oneOf('t?(?:majority)?proteinids');
+const isGeneNames = oneOf('t?genenames');
+
+/** A table that was trimmed may have only the genes left. Tables of peptides and sites have those too. */
+function proteinColumn(header: string[]): number {
+  const isTrimmed = !header.some(isProteinIds) && !header.includes('Proteins');
+  return header.findIndex(isTrimmed ? isGeneNames : isProteinIds);
+}
+
+/** With labels, MaxQuant adds totals: "1" or "L" over all experiments, and for SILAC "first" over "L first" and "H first". */
+function columnsWith(measure: string, prefix: RegExp, header: string[]): SampleColumn[] {
   const columns = header.flatMap((name, column) =>
     prefix.test(name) ? { column, name: name.replace(prefix, '') } : [],
   );
-  // With labels, MaxQuant adds each channel's total over all experiments: "1" beside "1 first" and "1 second".
-  const isTotal = ({ name }: SampleColumn): boolean =>
-    /^(?:\d+|[LMH])$/.test(name) && columns.some((other) => other.name.startsWith(`${name} `));
-  return columns.filter((column) => !isTotal(column));
+  const isSilac = !measure.startsWith('reporter');
+  if (isSilac && !header.some((name) => SILAC_COLUMN.test(name))) return columns;
+  const labelled = isSilac ? /^([LMH])[ ._](.+)/i : /^(\d+)[ ._](.+)/;
+  const parts = columns.flatMap(({ name }) => labelled.exec(name)?.slice(1, isSilac ? 3 : 2) ?? []);
+  return columns.filter(({ name }) => !parts.includes(name));
 }
 
 export const maxQuant: Layout = ({ head }, hints) => {
-  const at = head.findIndex(({ cells }, index) => index < 20 && cells.some(isProteinIds));
+  const at = head.findIndex(({ cells }, index) => index < 20 && proteinColumn(cells) >= 0);
   if (at < 0) return undefined;
   const { header, body, notes } = headedAt(head, at, hints);
   const ignored = chosenColumns(header, 'ignoreColumns', hints.ignoreColumns);
   const offered = Object.entries(MEASURES)
-    .map(([measure, prefix]) => ({ measure, samples: columnsWith(prefix, header) }))
+    .map(([measure, prefix]) => ({ measure, samples: columnsWith(measure, prefix, header) }))
     .filter(({ samples }) => samples.length > 0);
   const chosen = offered.find(({ measure }) => measure === hints.measure?.toLowerCase());
   const used = chosen ?? offered[0];
@@ -45,9 +56,8 @@ export const maxQuant: Layout = ({ head }, hints) => {
   const isOpen = !chosen && (intensities.length > 1 || hints.measure !== undefined);
   const isIntensity = intensities.includes(used);
   const samples = used.samples.filter(({ column }) => !ignored.includes(column));
-  const proteins = header.findIndex(isProteinIds);
+  const proteins = proteinColumn(header);
   const [idColumn = proteins] = chosenColumns(header, 'idColumn', hints.idColumn ? [hints.idColumn] : []);
-  const flags = range(header.length).filter((column) => isFlag(header[column] ?? ''));
   return {
     kind: 'MaxQuant proteinGroups',
     header,
@@ -65,10 +75,7 @@ export const maxQuant: Layout = ({ head }, hints) => {
     open: isOpen
       ? question('The file has several measures for each sample.', { measure: offered.map(({ measure }) => measure) })
       : undefined,
-    leaveOut: ({ cells }) =>
-      flags.some((column) => clean(cells[column]) === '+') || /^(?:REV|CON)__/.test(clean(cells[proteins]))
-        ? 'reverse hits, contaminants or only identified by site'
-        : undefined,
+    leaveOut: decoyTest(header, proteins),
     identify: (cell) => cell.split(';')[0] ?? cell,
   };
 };

@@ -3,7 +3,7 @@ import { refusal } from '../problem.js';
 import { oneOf } from '../vocabulary.js';
 
 const isMeasureOfOneSample = oneOf(
-  'tpm|fpkm|rpkm|numreads|estcounts|expectedcount|(?:tpm|fpkm|fpkmuq)?unstranded|stranded(?:first|second)',
+  'tpm|fpkm|rpkm|numreads|estcounts|expectedcount|rawcount|scaledestimate|(?:tpm|fpkm|fpkmuq)?unstranded|stranded(?:first|second)',
 );
 const MERGE = 'Merge the files of all samples into one matrix, with a column for each sample.';
 
