@@ -1,4 +1,5 @@
 import { LimitError } from '../domain/errors.js';
+import { batchIdOf } from '../domain/temporal-names.js';
 import { indexedRuns } from '../store/runs.js';
 import { ownerHash, type Context } from './context.js';
 
@@ -15,7 +16,7 @@ export async function withinLiveLimit<T>(context: Context, id: string, begin: ()
 
   async function countAndBegin(): Promise<T> {
     const open = await indexedRuns(context.archive, 'open', owner);
-    const live = new Set(open.map((runId) => runId.replace(/^(batch-\w+)-\d+$/, '$1')));
+    const live = new Set(open.map((runId) => batchIdOf(runId) ?? runId));
     if (live.size < most || live.has(id)) return begin();
     throw new LimitError(
       'live_runs',

@@ -28,6 +28,9 @@ export interface StoredInput {
 
 export const rowRunId = (batchId: string, row: number): string => `${batchId}-${row + 1}`;
 
+/** The batch that a run is a row of, if it is one. */
+export const batchIdOf = (runId: string): string | undefined => /^(batch-[a-z0-9]{10})-\d+$/.exec(runId)?.[1];
+
 /** One gate for each service address, so that a dead sandbox cannot hold places meant for the real service. */
 export const gateId = (serviceHash: string): string => `admission-${serviceHash}`;
 

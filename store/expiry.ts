@@ -2,7 +2,7 @@ import { StoreError } from '../domain/errors.js';
 import { hasEnded, type RunRecord } from '../domain/record.js';
 import { uploadsIn } from '../domain/request.js';
 import type { Settings } from '../domain/settings.js';
-import { rowRunId } from '../domain/temporal-names.js';
+import { batchIdOf, rowRunId } from '../domain/temporal-names.js';
 import type { Archive } from './archive.js';
 import { eraseRun, indexedRuns, readRun } from './runs.js';
 import type { Entry } from './store.js';
@@ -34,7 +34,7 @@ export class Expiry {
     await this.#each('uploads/', (uploadId, entries) => this.#sweepUpload(uploadId, entries));
 
     const open = await indexedRuns(archive, 'open');
-    const live = new Set([...open, ...open.map((runId) => runId.replace(/-\d+$/, ''))]);
+    const live = new Set([...open, ...open.map(batchIdOf)]);
     const dropIdle = (folder: string, age: number): Promise<void> =>
       this.#each(folder, async (name, entries) => {
         if (!live.has(name) && idleFor(entries, age)) await archive.store.remove(`${folder}${name}/`);

@@ -56,8 +56,8 @@ describe('access', () => {
     const named = [...text.matchAll(/"\$ref":"#\/components\/schemas\/(\w+)"/g)].map(([, name]) => name);
     expect(named).toContain('Problem');
     expect(Object.keys(body.components.schemas)).toEqual(expect.arrayContaining(named));
-    for (const [path, methods] of Object.entries<any>(body.paths)) {
-      const declared = Object.values<any>(methods)[0].parameters?.filter((one) => one.in === 'path') ?? [];
+    for (const [path, methods] of Object.entries<object>(body.paths)) {
+      const declared = Object.values(methods)[0].parameters?.filter((one) => one.in === 'path') ?? [];
       expect(declared.map(({ name }) => `{${name}}`)).toEqual(path.match(/\{.*?\}/g) ?? []);
     }
   });

@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
+import type { Notice } from '../../activities/webhook.js';
 import { eventually } from '../support/eventually.js';
 import { atEnd, launch, scratchFolder, type Env } from '../support/processes.js';
 
@@ -117,9 +118,9 @@ export async function startReceiver() {
     answer: (): number => 204,
     callsFor,
     /** The notice of a run, once it has been accepted. It throws unless the signature holds. */
-    async noticeOf(runId: string): Promise<any> {
+    async noticeOf(runId: string): Promise<Notice> {
       const { body, headers } = await eventually(() => callsFor(runId).find(({ status }) => status === 204));
-      return new Webhook(secret).verify(body, headers);
+      return new Webhook(secret).verify(body, headers) as Notice;
     },
   };
   return receiver;

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, test } from '@jest/globals';
-import { connect, dispatchTool, toolDefinitions, type ReactomeFlow } from '../../client/index.js';
+import { connect, dispatchTool, toolDefinitions, type ReactomeFlow, type ToolHost } from '../../client/index.js';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { testEnv } from '../support/processes.js';
@@ -56,7 +56,7 @@ test.each([
 
 test('a host that names no owner is refused', async () => {
   const flow = await connect({ env: testEnv() });
-  await expect(dispatchTool(flow, { name: 'gsa_check_analysis' }, {} as any)).rejects.toThrow('owner');
+  await expect(dispatchTool(flow, { name: 'gsa_check_analysis' }, {} as ToolHost)).rejects.toThrow('owner');
 });
 
 test('an outage is a reply, and only the user reads the error', async () => {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { expect, test } from '@jest/globals';
 import type { BrowserContextOptions, Page } from 'playwright-core';
 import { colours } from '../../client/report/figure.js';
@@ -56,7 +57,7 @@ describeInBrowser('the report in Chromium', () => {
     async function visit(report: string) {
       [body, requests] = [report, []];
       const page = await newPage();
-      await page.goto(`http://127.0.0.1:${(server.address() as any).port}/`);
+      await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
       return { requests, scriptRan: (await page.title()) === 'ran' };
     }
     const withoutPolicy = (report: string) => report.replace('Content-Security-Policy', 'none');
