@@ -61,7 +61,7 @@ async function addOwnedRoutes(app: App, setup: AppSetup): Promise<void> {
   const sendEvents = eventSender();
   lookupRoutes(app);
   runRoutes(app, sendEvents);
-  resultRoutes(app);
+  resultRoutes(app, setup.env);
   batchRoutes(app, sendEvents);
   const { env, incoming, mostBytes } = setup;
   await app.register(uploadRoutes, { env, incoming, mostBytes });

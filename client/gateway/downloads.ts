@@ -1,10 +1,11 @@
 import type { FastifyReply } from 'fastify';
-import type { ResultFile } from '../index.js';
+import { z } from 'zod';
+
+export const madeFile = z.object({ name: z.string(), contentType: z.string(), text: z.string() });
 
 /** Sends a file to be saved, under a name that says which run or batch it is from. */
-export async function download(reply: FastifyReply, id: string, file: ResultFile): Promise<string> {
-  const text = await file.text();
+export function download(reply: FastifyReply, id: string, file: z.infer<typeof madeFile>): string {
   const name = `${id}-${file.name}`.replace(/[^\w.-]/g, '-');
   reply.type(file.contentType).header('content-disposition', `attachment; filename="${name}"`);
-  return text;
+  return file.text;
 }

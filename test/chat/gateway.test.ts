@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
-import { cli, testEnv } from '../support/processes.js';
+import { cli, scratchFolder, testEnv } from '../support/processes.js';
 import { callerOf, DESIGN, eventsIn, experimentFiles, startGateway, TOKEN } from './support.js';
 
 const deployment = useDeployment();
@@ -140,6 +142,35 @@ describe('runs', () => {
     });
     expect((await person.send('DELETE', path)).status).toBe(204);
     expect((await person.get(path)).status).toBe(404);
+  });
+
+  test('reports are made off the main thread, and each caller gets their own', async () => {
+    const loaded = join(scratchFolder(), 'loaded-plots');
+    // Notes each thread that loads the report's code.
+    const spy = `import { isMainThread } from 'node:worker_threads'; import fs from 'node:fs';
+      const { readFile } = fs.promises;
+      fs.promises.readFile = (path, ...rest) => {
+        if (String(path).endsWith('client/report/index.js')) fs.appendFileSync(${JSON.stringify(loaded)}, isMainThread ? 'main ' : 'thread ');
+        return readFile(path, ...rest);
+      };`;
+    const own = await startGateway({
+      ...scene.env,
+      NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(spy)}`,
+    });
+    const owners = ['first', 'second'];
+    const runs = await Promise.all(owners.map(async (owner) => (await scene.flow.as(owner).start(MELANOMA)).wait()));
+    const report = (owner: number, run: number) =>
+      own.as(owners[owner]).get(`/v1/runs/${runs[run].runId}/files/report.html`);
+    const answers = await Promise.all([report(0, 0), report(1, 1), report(0, 1), report(1, 1), report(0, 0)]);
+    expect(answers.map(({ status, text }) => [status, runs.findIndex(({ runId }) => text.includes(runId))])).toEqual([
+      [200, 0],
+      [200, 1],
+      [404, -1],
+      [200, 1],
+      [200, 0],
+    ]);
+    expect(readFileSync(loaded, 'utf8')).toMatch(/^(thread ){1,2}$/);
+    expect((await own.kill('SIGTERM')).code).toBe(0);
   });
 
   test('a burst gets the limit of live runs and no more, until one is cancelled', () =>

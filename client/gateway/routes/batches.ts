@@ -139,7 +139,7 @@ export function batchRoutes(app: App, sendEvents: SendEvents): void {
       },
     },
     async ({ caller, params }, reply) => {
-      const text = async (): Promise<string> => (await caller.flow.batch(params.batchId).result()).summaryTable();
+      const text = (await caller.flow.batch(params.batchId).result()).summaryTable();
       return download(reply, params.batchId, { name: 'summary.tsv', contentType: TSV, text });
     },
   );

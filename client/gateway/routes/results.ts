@@ -1,16 +1,20 @@
 import { z } from 'zod';
 import { modelView } from '../../../domain/model-view.js';
+import type { Environment } from '../../../domain/settings.js';
 import { userView } from '../../../domain/user-view.js';
-import { NotFoundError } from '../../index.js';
 import type { App } from '../caller.js';
-import { download } from '../downloads.js';
+import { download, madeFile } from '../downloads.js';
 import { runDiff, textOf } from '../schemas.js';
+import { Threads } from '../threads.js';
 import { params } from './runs.js';
 
 const top = (most: number): z.ZodType<{ top?: number }> =>
   z.strictObject({ top: z.coerce.number().int().min(0).max(most).optional().describe('Pathways a dataset; 20') });
 
-export function resultRoutes(app: App): void {
+export function resultRoutes(app: App, env: Environment): void {
+  // Starting a thread takes longer than making a report.
+  const makers = new Threads(env, { reuse: true });
+
   app.get(
     '/runs/:runId/model',
     {
@@ -57,13 +61,8 @@ export function resultRoutes(app: App): void {
         response: { 200: textOf('*/*', 'The file, as an attachment') },
       },
     },
-    async ({ caller, params }, reply) => {
-      const files = (await caller.flow.run(params.runId).result()).files();
-      const file = files.find(({ name }) => name === params['*']);
-      if (!file)
-        throw new NotFoundError(`There is no such file. This run has: ${files.map(({ name }) => name).join(', ')}.`);
-      return download(reply, params.runId, file);
-    },
+    async ({ caller: { owner, left }, params: { runId, '*': file } }, reply) =>
+      download(reply, runId, await makers.run({ owner, runId, file }, madeFile, left)),
   );
 
   app.get(

@@ -7,8 +7,8 @@ import type { Environment } from '../../../domain/settings.js';
 import { Allowance } from '../allowance.js';
 import type { App } from '../caller.js';
 import { Refusal } from '../problems.js';
-import { Readers } from '../reader.js';
 import { uploadOptions } from '../schemas.js';
+import { Threads } from '../threads.js';
 import { receiveForm } from '../upload-form.js';
 
 export interface UploadSetup {
@@ -18,10 +18,13 @@ export interface UploadSetup {
   mostBytes: number;
 }
 
+const staged = z.object({ uploadId: z.string().optional(), inspection });
+
 export async function uploadRoutes(app: App, { env, incoming, mostBytes }: UploadSetup): Promise<void> {
   await app.register(multipart);
   const uploads = new Allowance('uploads', { each: 4, total: 16 });
-  const readers = new Readers(env);
+  // Ending the thread frees all that a large file took.
+  const readers = new Threads(env, { reuse: false });
 
   const schema = {
     operationId: 'upload',
@@ -37,7 +40,7 @@ export async function uploadRoutes(app: App, { env, incoming, mostBytes }: Uploa
       const folder = await mkdtemp(join(incoming, 'upload-'));
       try {
         left.throwIfAborted();
-        return await readers.stage(owner, await receiveForm(request, folder, mostBytes), left);
+        return await readers.run({ owner, upload: await receiveForm(request, folder, mostBytes) }, staged, left);
       } finally {
         await rm(folder, { recursive: true, force: true, maxRetries: 3 });
       }
