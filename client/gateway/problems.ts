@@ -3,7 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { codeOf, ERROR_CODES, type ErrorCode } from '../../domain/errors.js';
 import { inspection } from '../../domain/matrix/reading.js';
-import { BadRowsError, FlowError, LimitError } from '../index.js';
+import { BadRowsError, FlowError, LimitError, StoreError } from '../index.js';
 
 /** RFC 9457. `detail`, `inspection` and `problems` can quote the user's data, so they are not for a model. */
 export const problem = z
@@ -35,7 +35,7 @@ const STATUS: Record<ErrorCode, number> = {
   conflict: 409,
   not_ended: 409,
   limit: 429,
-  store: 500,
+  store: 503,
   service: 502,
   unreachable: 503,
 };
@@ -49,6 +49,8 @@ export function problemOf(error: unknown): Problem {
   if (error instanceof FlowError) {
     const known = { status: STATUS[error.code], code: error.code, detail: error.message };
     if (error instanceof LimitError) return { ...known, status: LIMIT_STATUS[error.limit], limit: error.limit };
+    // A store that refuses may come back, but asking again mends no damage.
+    if (error instanceof StoreError) return { ...known, status: 500 };
     return error instanceof BadRowsError ? { ...known, status: 422, problems: error.problems } : known;
   }
   if (codeOf(error) === 'ENOSPC') return problemOf(new LimitError('store', "The gateway's disk is full."));

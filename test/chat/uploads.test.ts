@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
-import { testEnv, type Env } from '../support/processes.js';
+import { scratchFolder, testEnv, type Env } from '../support/processes.js';
 import { DESIGN, experiment, experimentFiles, formOf, MARK, startGateway, TOKEN } from './support.js';
 
 // Staging needs the store alone, so there is no Temporal here.
@@ -126,4 +126,17 @@ test('a stop that runs out of grace leaves no file', async () => {
 test('a full store is a 507', async () => {
   const full = await startGateway(testEnv({ REACTOME_FLOW_QUOTA_MB: '0.001' }));
   expect((await full.as('someone').upload()).body).toMatchObject({ status: 507, limit: 'store' });
+});
+
+test('a store that refuses a write is a 503 until it is mended, and a damaged one a 500', async () => {
+  const store = scratchFolder();
+  const person = (await startGateway(testEnv({ REACTOME_FLOW_STORE: store }))).as('someone');
+  // Permissions do not stop root, and a file in a folder's place does.
+  writeFileSync(join(store, '.drafts'), '');
+  const refused = await person.upload();
+  expect([refused.body.status, refused.body.code, refused.headers.get('retry-after')]).toEqual([503, 'store', '5']);
+  rmSync(join(store, '.drafts'));
+  expect((await person.upload()).status).toBe(201);
+  writeFileSync(join(store, 'store.json'), '{');
+  expect((await person.upload()).body).toMatchObject({ status: 500, code: 'store' });
 });
