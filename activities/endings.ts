@@ -1,23 +1,17 @@
 import { log } from '@temporalio/activity';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { StoreError } from '../domain/errors.js';
+import { notificationOf } from '../domain/notice.js';
 import type { Reason } from '../domain/outcomes.js';
 import type { RunRecord } from '../domain/record.js';
-import { ANALYSIS_QUEUE, reasonForClosed } from '../domain/temporal-names.js';
+import { reasonForClosed } from '../domain/temporal-names.js';
 import { cleanUpAfter, recordEnding } from '../store/runs.js';
 import type { Dependencies } from './context.js';
-import { noticeOf } from './webhook.js';
 
 async function announce({ temporal, settings }: Dependencies, record: RunRecord): Promise<void> {
   if (settings.REACTOME_FLOW_WEBHOOK_URL === undefined) return;
   try {
-    await temporal.workflow.start('notification', {
-      workflowId: `notify-${record.runId}`,
-      workflowIdReusePolicy: 'REJECT_DUPLICATE',
-      taskQueue: ANALYSIS_QUEUE,
-      staticSummary: `Tell the webhook that ${record.runId} has ended`,
-      args: [noticeOf(record)],
-    });
+    await temporal.workflow.start('notification', notificationOf(record));
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   }

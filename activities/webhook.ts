@@ -2,25 +2,13 @@ import { Context } from '@temporalio/activity';
 import got from 'got';
 import { Webhook } from 'standardwebhooks';
 import { codeOf } from '../domain/errors.js';
-import { REASONS, type Outcome, type Reason } from '../domain/outcomes.js';
-import type { RunRecord } from '../domain/record.js';
+import type { Notice } from '../domain/notice.js';
 import type { Dependencies } from './context.js';
 import { retryLater } from './failures.js';
 import { growingDelay } from './gsa/backoff.js';
 import { withHeartbeat } from './heartbeat.js';
 
-/** The body of a webhook call. */
-export interface Notice {
-  type: 'run.ended';
-  timestamp: string;
-  data: { runId: string; outcome: Outcome; reason?: Reason; retryable?: boolean; batchId?: string };
-}
-
-export const noticeOf = ({ runId, outcome, trouble, batchId, endedAt }: RunRecord): Notice => ({
-  type: 'run.ended',
-  timestamp: endedAt,
-  data: { runId, outcome, reason: trouble?.reason, retryable: trouble && REASONS[trouble.reason].retryable, batchId },
-});
+export type { Notice };
 
 export interface WebhookActivities {
   callWebhook(notice: Notice): Promise<void>;
@@ -36,7 +24,8 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
   } = settings;
 
   async function post(notice: Notice): Promise<string | undefined> {
-    if (url === undefined || secret === undefined) return 'this worker has no REACTOME_FLOW_WEBHOOK_URL';
+    // A client that deletes a run cannot know whether the workers have a webhook.
+    if (url === undefined || secret === undefined) return undefined;
     // The id stays the same over all tries, so that a receiver can drop a repeat. The signature keeps dots for itself.
     const [messageId, now, body] = [
       `msg_${notice.data.runId.replaceAll('.', '_')}`,

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowError } from '../domain/errors.js';
+import { notificationOf } from '../domain/notice.js';
+import { outcomeOf } from '../domain/outcomes.js';
 import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
 import type { RunStatus } from '../domain/status.js';
 import { eraseRun, readRun, readRunOrDamage, recordEnding } from '../store/runs.js';
@@ -87,7 +89,22 @@ export class Run {
         .closing(this.id, AbortSignal.timeout(DELETE_GRACE_MS))
         .catch(() => unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).terminate('Deleted'))));
     }
+    await this.#announce((await readRunOrDamage(archive, this.id)) ?? run);
     await eraseRun(archive, run);
+  }
+
+  /** A worker announces a run before it takes it off the open ones, and cannot once the run is erased. */
+  async #announce(run: RunStart | RunRecord): Promise<void> {
+    const { archive, link } = this.#context;
+    const open = await archive.store.read(archive.index('open', run.owner) + run.runId);
+    open?.destroy();
+    if (!open || !link.isHosted) return;
+    const trouble = { reason: 'cancelled', problem: '' } as const;
+    const ended = hasEnded(run)
+      ? run
+      : { ...run, outcome: outcomeOf(trouble.reason), trouble, endedAt: new Date().toISOString() };
+    // It fails if a worker was first. Nor may an absent Temporal keep a person's data from being erased.
+    await link.call((client) => client.workflow.start('notification', notificationOf(ended))).catch(() => {});
   }
 
   async #ending(signal?: AbortSignal): Promise<RunRecord> {

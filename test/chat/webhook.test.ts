@@ -83,3 +83,26 @@ for added in ["", " "]: print(is_genuine(call["headers"], (call["body"] + added)
   const options = { env: deployment.env, input: JSON.stringify(receiver.callsFor(id)[0]) };
   expect(execFileSync('python3', ['-c', verifier + check], options).toString()).toBe('True\nFalse\n');
 });
+
+test('a live run that is deleted is announced, also if no worker was there to end it', async () => {
+  const { flow, sandbox } = await deployment.scene();
+  sandbox.hold();
+  const [attended, unattended] = [await flow.start(MELANOMA), await flow.start(MELANOMA)];
+  await eventually(() => sandbox.submissions.length === 2);
+  await attended.delete();
+  await deployment.workers[0].kill('SIGTERM');
+  await unattended.delete();
+  await deployment.addWorker();
+  for (const { id: runId } of [attended, unattended])
+    expect(await heard(runId)).toEqual({ runId, outcome: 'cancelled', reason: 'cancelled', retryable: false });
+});
+
+test('a deleted row that had not started is announced', async () => {
+  const { flow, sandbox } = await deployment.scene();
+  sandbox.hold();
+  const batch = await flow.startBatch(Array(9).fill({ request: MELANOMA }));
+  const runId = `${batch.id}-9`;
+  await flow.run(runId).delete();
+  expect(await heard(runId)).toMatchObject({ outcome: 'cancelled', batchId: batch.id });
+  await batch.cancel();
+});
