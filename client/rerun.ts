@@ -17,6 +17,7 @@ import { Resolver } from './requests.js';
 import { endedRun } from './run.js';
 import { launch } from './start.js';
 import { matrixFiles } from './uploads.js';
+import { hasFlags } from './wording.js';
 
 /** What to do differently. Parameters are laid over the earlier ones. */
 export type RerunChanges = z.infer<typeof runOptions>;
@@ -39,8 +40,8 @@ export interface Skipped {
   message: string;
 }
 
-const UPLOAD_GONE =
-  'Its upload has been deleted. Give the file again: rerun this run with --matrix FILE --samples FILE.';
+const uploadGone = (context: Context): string =>
+  `Its upload has been deleted. Give the file again${hasFlags(context) ? ': rerun this run with --matrix FILE --samples FILE' : ', and start a new run'}.`;
 
 /** The design that a run settled on is repeated, even if the dataset has come to suggest another. */
 function requestAgain({ request, plan }: RunRecord, changes: RerunChanges): StoredRequest {
@@ -91,7 +92,7 @@ export async function rerun(context: Context, runId: string, input: unknown): Pr
     if (Object.values(files).some((value) => value !== undefined))
       request = await withNewUpload(resolver, record, request, files);
     if (!(await hasItsUploads(context, request)))
-      throw new InvalidInputError(`${runId} cannot be rerun. ${UPLOAD_GONE}`);
+      throw new InvalidInputError(`${runId} cannot be rerun. ${uploadGone(context)}`);
     return await launch(context, request, { owner: record.owner, rerunOf: runId });
   } finally {
     await resolver.discardUnused();
@@ -179,7 +180,7 @@ export async function rerunMany(
   const rows: CheckedRow[] = [];
   for (const { record, label } of selected) {
     const request = requestAgain(record, changes);
-    if (!(await hasItsUploads(context, request))) skipped.push({ runId: record.runId, message: UPLOAD_GONE });
+    if (!(await hasItsUploads(context, request))) skipped.push({ runId: record.runId, message: uploadGone(context) });
     else if (rows.length === MOST_BATCH_ROWS)
       skipped.push({ runId: record.runId, message: 'The batch is full. Rerun again when it has started.' });
     else rows.push({ request, label, owner: record.owner, rerunOf: record.runId });

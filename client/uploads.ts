@@ -11,6 +11,7 @@ import { dataType, type SampleTable } from '../domain/samples.js';
 import type { Settings } from '../domain/settings.js';
 import { writeBlob } from '../store/blobs.js';
 import { ownerHash, type Context } from './context.js';
+import { worded } from './wording.js';
 
 /** A person's files, and how to read them. */
 export const matrixFiles = z.strictObject({
@@ -72,7 +73,9 @@ export async function stageUpload(context: Context, input: unknown): Promise<Sta
   const { archive, capacity, settings } = context;
   const request = parseInput(uploadRequest, input);
   const { readDataset } = await import('./files/index.js');
-  const { inspection, dataset } = await readDataset(request, readLimits(settings));
+  const { inspection: read, dataset } = await readDataset(request, readLimits(settings));
+  const word = (message: string): string => worded(context, message);
+  const inspection = Object.assign(read, { message: read.message && word(read.message), notes: read.notes.map(word) });
   if (!dataset) return printsAs('upload that was not staged', { inspection });
 
   const { type, table, rows, notes } = dataset;
@@ -91,7 +94,7 @@ export async function stageUpload(context: Context, input: unknown): Promise<Sta
       matrix,
       rows,
       table,
-      notes,
+      notes: notes.map(word),
       design,
     });
   } catch (error) {

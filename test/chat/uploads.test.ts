@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
-import { scratchFolder, testEnv, type Env } from '../support/processes.js';
+import { cli, scratchFolder, testEnv, type Env } from '../support/processes.js';
 import { DESIGN, experiment, experimentFiles, formOf, MARK, startGateway, TOKEN } from './support.js';
 
 // Staging needs the store alone, so there is no Temporal here.
@@ -51,6 +51,23 @@ test('an open choice is named, and settling it stages the file', async () => {
   expect([asked.status, asked.body.inspection.outcome]).toEqual([422, 'needs-choice']);
   const [{ option, values }] = asked.body.inspection.choices;
   expect((await upload(formOf(files, { [option]: values[0] }))).status).toBe(201);
+});
+
+test('messages and notes name fields where the command line reads flags, and keep the user’s words', async () => {
+  const { matrix, samples } = experiment();
+  const decimals = { samples, matrix: matrix.replace(/\t(\d)(\d+)/g, '\t$1.$2') };
+  expect((await upload(formOf(decimals))).body.detail).toContain('Settle it with `type`');
+  const { detail } = (await upload(formOf({ matrix }, { idColumn: '--my-own' }))).body;
+  expect(detail).toContain('`idColumn` names "--my-own"');
+  const noted = await upload(formOf(decimals, { type: 'proteomics_int', transform: 'log2' }));
+  const stored = readFileSync(
+    join(env.REACTOME_FLOW_HOME!, 'store/uploads', noted.body.uploadId, 'upload.json'),
+    'utf8',
+  );
+  for (const notes of [noted.text, stored]) expect(notes).toContain('`transform` none');
+
+  const typed = await cli(['run', '--matrix', experimentFiles().matrix, '--id-column', 'absent'], env);
+  expect(typed.stderr).toContain('--id-column names');
 });
 
 test('a wrong design is refused while the person can still correct it', async () => {
