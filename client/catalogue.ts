@@ -16,6 +16,7 @@ import { withSource } from '../domain/request.js';
 import { ANALYSIS_QUEUE } from '../domain/temporal-names.js';
 import { serviceForWorkflow, type Context } from './context.js';
 import { errand, failureIn, runErrand, takeAnswer, Unanswered } from './errands.js';
+import { whenLoadMayBegin } from './live-runs.js';
 import { otherStore, ping } from './probe.js';
 
 const DESCRIBE_DEADLINE_MS = 30 * 60_000;
@@ -51,13 +52,12 @@ export const listMethods = (context: Context): Promise<Method[]> => ask(context,
 export const searchDatasets = async (context: Context, search: unknown): Promise<DatasetHit[]> =>
   ask(context, { search: parseInput(datasetSearch, search) }, datasetHits);
 
+export const fetchId = (scope: string, dataset: PublicDataset): string => `dataset-${datasetKey(dataset)}-${scope}`;
+
 /** Has a worker fetch a public dataset into the store. Callers that want the same one share the workflow. */
-export async function fetchDataset(
-  { link, settings }: Context,
-  job: DatasetErrand,
-  signal?: AbortSignal,
-): Promise<void> {
-  const workflowId = `dataset-${datasetKey(job.dataset)}-${job.scope}`;
+export async function fetchDataset(context: Context, job: DatasetErrand, signal?: AbortSignal): Promise<void> {
+  const { link, settings } = context;
+  const workflowId = fetchId(job.scope, job.dataset);
   const options = {
     workflowId,
     taskQueue: ANALYSIS_QUEUE,
@@ -67,10 +67,14 @@ export async function fetchDataset(
   // A caller that could not wait for a load learns of its failure at the next call, instead of starting it again.
   const last = await link.describe(workflowId);
   const sinceEnd = Date.now() - (last?.closeTime?.getTime() ?? 0);
-  if (last?.status.name !== 'FAILED' || sinceEnd > FAILURE_STANDS_FOR_RETRIES * settings.REACTOME_FLOW_RETRY_INTERVAL) {
-    await link.call((client) =>
-      client.workflow.start('dataset', { ...options, workflowIdConflictPolicy: 'USE_EXISTING' }),
-    );
+  const justFailed =
+    last?.status.name === 'FAILED' && sinceEnd <= FAILURE_STANDS_FOR_RETRIES * settings.REACTOME_FLOW_RETRY_INTERVAL;
+  if (last?.status.name !== 'RUNNING' && !justFailed) {
+    await whenLoadMayBegin(context, { workflowId, forBatch: job.forBatch, signal }, async () => {
+      await link.call((client) =>
+        client.workflow.start('dataset', { ...options, workflowIdConflictPolicy: 'USE_EXISTING' }),
+      );
+    });
   }
   const done = (client: Client): Promise<unknown> => client.workflow.getHandle(workflowId).result();
   await link.call(done, { long: true, signal }).catch((error: unknown) => {
@@ -78,7 +82,7 @@ export async function fetchDataset(
   });
 }
 
-/** If `signal` stops the wait, the load goes on, and a later call finds it done. */
+/** If `signal` stops the wait, a load that has begun goes on, and a later call finds it done. */
 export async function describeDataset(
   context: Context,
   choice: unknown,

@@ -25,7 +25,7 @@ export async function findDatasets(flow: ReactomeFlow, search: ArgumentsOf<'gsa_
   return reply('ok', { datasets, notes: notes.filter(Boolean) }, { hits });
 }
 
-/** The description, or nothing if the dataset is still loading after a few seconds. The load goes on. */
+/** The description, or nothing if the dataset is not loaded after a few seconds. A load that has begun goes on. */
 export async function describeIfLoaded(
   flow: ReactomeFlow,
   choice: DatasetChoice,

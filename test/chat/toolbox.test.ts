@@ -151,3 +151,24 @@ test('a load that fails after the call has returned is reported at the next, and
   expect((await describe()).outcome).toBe('unavailable');
   expect(sandbox.loads).toHaveLength(loads);
 });
+
+test('one owner’s descriptions leave a place for another’s, and the rest load when they are asked for again', async () => {
+  const { flow, sandbox } = await deployment.scene();
+  const accessions = [1, 2, 3, 4, 5, 6, 7].map((number) => `E-MTAB-${number}`);
+  for (const id of accessions) {
+    const summary = { id, title: id, type: 'rnaseq_counts', sample_ids: ['a'], sample_metadata: [] };
+    sandbox.addDataset({ source: 'ebi_gxa', id, summary, matrix: '\ta\n' });
+  }
+  const describe = async (owner: string, accession: string) =>
+    (await toolsOf(flow, owner)('gsa_describe_dataset', { accession })).outcome;
+  const [modest, ...many] = accessions;
+  const describeMany = async () => new Set(await Promise.all(many.map((one) => describe('greedy', one))));
+  sandbox.hold('loads');
+  expect(await describeMany()).toEqual(new Set(['pending']));
+  await describe('modest', modest);
+  await eventually(() => sandbox.loads.some(({ datasetId }) => datasetId === modest));
+  expect(sandbox.loads.length).toBeLessThanOrEqual(4);
+  sandbox.release('loads');
+  await eventually(async () => [...(await describeMany())].join() === 'ok');
+  expect(sandbox.loads).toHaveLength(7);
+});
