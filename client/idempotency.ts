@@ -20,10 +20,19 @@ async function contentOf(path: unknown): Promise<unknown> {
   );
 }
 
+/** What is wrong with a request is for its check to say, which for a batch names every bad row. */
+function partsOf(request: unknown): { options: unknown; datasets: Record<string, unknown>[] } {
+  try {
+    return splitRequest(request);
+  } catch {
+    return { options: request, datasets: [] };
+  }
+}
+
 async function fingerprint(requests: unknown[]): Promise<string> {
   const contents = new Map<unknown, unknown>();
   const parts = [];
-  for (const { options, datasets } of requests.map(splitRequest)) {
+  for (const { options, datasets } of requests.map(partsOf)) {
     for (const dataset of datasets) {
       for (const path of [dataset.matrix, dataset.samples])
         if (!contents.has(path)) contents.set(path, await contentOf(path));
@@ -43,6 +52,8 @@ export interface KeyClaim {
   earlier?: string;
   /** Ties the key to `id`, and returns the id of whichever call was first. */
   settle(id: string): Promise<string>;
+  /** Frees the key for any request. */
+  release(): Promise<void>;
 }
 
 export async function claimKey(
@@ -51,7 +62,7 @@ export async function claimKey(
   kind: 'run' | 'batch',
   requests: unknown[],
 ): Promise<KeyClaim> {
-  if (key === undefined) return { settle: (id) => Promise.resolve(id) };
+  if (key === undefined) return { settle: (id) => Promise.resolve(id), release: () => Promise.resolve() };
   const { archive } = context;
   const hash = await archive.keyedHash('key', await ownerHash(context), key);
   const document = archive.idempotencyKey(hash);
@@ -65,5 +76,6 @@ export async function claimKey(
     hash,
     earlier: known && idOf(known),
     settle: async (id) => idOf(await document.settle({ id, requestHash })),
+    release: () => document.remove(),
   };
 }

@@ -121,7 +121,9 @@ export class Expiry {
 
   async #sweepKey(hash: string, entries: Entry[]): Promise<void> {
     const key = this.archive.idempotencyKey(hash);
-    const claim = this.#orphaned(entries) ? await key.read() : undefined;
+    // A batch's key is there before the batch, for as long as its checks take.
+    const old = idleFor(entries, this.settings.REACTOME_FLOW_ORPHAN_AGE * SHARED_DATASET_AGES);
+    const claim = old ? await key.read() : undefined;
     if (claim && !(await this.#exists(claim.id)) && !(await this.archive.batch(claim.id).read())) await key.remove();
   }
 

@@ -9,7 +9,7 @@ import { RunFailure } from '../../domain/run-failure.js';
 import { explain } from '../../domain/to-user-view.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { planFromStore } from '../../store/planning.js';
-import { fetchDataset, listMethods } from '../catalogue.js';
+import { fetchDataset, fetchId, listMethods } from '../catalogue.js';
 import { serviceForWorkflow, type Context } from '../context.js';
 import type { Resolver } from '../requests.js';
 
@@ -90,13 +90,16 @@ async function methodsOnceServiceIsUp(context: Context, { signal, onNews }: Chec
   }
 }
 
-/** Checks every row as its run would, with the same code. That fetches each public dataset, which the rows then share. */
+/**
+ * Checks every row as its run would, with the same code. That fetches each public dataset, which the rows then
+ * share. `loading` holds the workflow of each fetch until that has succeeded.
+ */
 export async function checkRows(
   context: Context,
   batchId: string,
   rows: BatchRow[],
   resolver: Resolver,
-  options: CheckOptions,
+  { loading, ...options }: CheckOptions & { loading: Set<string> },
 ): Promise<StoredRequest[]> {
   if (rows.length === 0 || rows.length > MOST_BATCH_ROWS)
     throw new InvalidInputError(`A batch has 1 to ${MOST_BATCH_ROWS} rows; this has ${rows.length}.`);
@@ -119,9 +122,12 @@ export async function checkRows(
 
   async function check(request: StoredRequest): Promise<void> {
     for (const dataset of publicDatasetsIn(request)) {
-      await once(fetches, datasetKey(dataset), () => {
+      await once(fetches, datasetKey(dataset), async () => {
+        if (await context.archive.dataset(batchId, dataset).download.read()) return;
         options.onNews?.(`Fetching ${dataset.accession}, to check its rows.`);
-        return fetchDataset(context, { ...job, dataset }, options.signal);
+        loading.add(fetchId(batchId, dataset));
+        await fetchDataset(context, { ...job, dataset }, options.signal);
+        loading.delete(fetchId(batchId, dataset));
       });
     }
     await planFromStore(context.archive, batchId, request, methods);

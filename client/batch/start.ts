@@ -1,12 +1,13 @@
 import pMap from 'p-map';
 import type { BatchRecord } from '../../domain/batch.js';
+import { InvalidInputError } from '../../domain/errors.js';
 import { newId } from '../../domain/ids.js';
 import type { RunStart } from '../../domain/record.js';
 import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal-names.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { beginRun } from '../../store/runs.js';
 import { checkIsHere, ownerHash, whereabouts, type Context } from '../context.js';
-import { claimKey } from '../idempotency.js';
+import { claimKey, type KeyClaim } from '../idempotency.js';
 import { withinLiveLimit } from '../live-runs.js';
 import { Resolver } from '../requests.js';
 import { checkRows, type BatchRow, type CheckOptions } from './check.js';
@@ -49,49 +50,73 @@ export async function launchBatch(context: Context, batchId: string, rows: Check
   );
 }
 
-/** Checks the rows and hands them to `use`. Whatever the check stored goes again, unless a batch now needs it. */
+/** The id of a batch to come. With a key, every attempt gets the same one, and so finds what the last one left. */
+export interface BatchClaim {
+  batchId: string;
+  /** An earlier attempt has started it. */
+  started: boolean;
+  key: KeyClaim;
+}
+
+export async function claimBatch(context: Context, key: string | undefined, requests: unknown[]): Promise<BatchClaim> {
+  const claim = await claimKey(context, key, 'batch', requests);
+  if (claim.earlier !== undefined) {
+    const workflow = await context.link.describe(claim.earlier);
+    const stored = await context.archive.batch(claim.earlier).read();
+    if (stored && !workflow) await resumeBatch(context, stored);
+    if (stored) return { batchId: stored.batchId, started: true, key: claim };
+    // It was deleted, and its id is spent.
+    if (workflow) await claim.release();
+  }
+  return { batchId: await claim.settle(newId('batch')), started: false, key: claim };
+}
+
+/** Checks the rows and hands them to `use`. What the check stored goes again, unless a batch or a retry needs it. */
 async function withCheckedRows(
   context: Context,
-  batchId: string,
+  { batchId, key }: BatchClaim,
   rows: BatchRow[],
   options: CheckOptions,
   use: (rows: CheckedRow[]) => Promise<void>,
 ): Promise<void> {
-  const { archive } = context;
-  // The check loads datasets at the service, which an owner at the limit has no claim to.
-  await withinLiveLimit(context, batchId, () => Promise.resolve());
+  const { archive, link } = context;
   const resolver = new Resolver(context);
+  const loading = new Set<string>();
+  let retryExpected = false;
   try {
-    const requests = await checkRows(context, batchId, rows, resolver, options);
+    // The check loads datasets at the service, which an owner at the limit has no claim to.
+    await withinLiveLimit(context, batchId, () => Promise.resolve());
+    const requests = await checkRows(context, batchId, rows, resolver, { ...options, loading });
     await use(requests.map((request, row) => ({ request, label: rows[row]?.label })));
+  } catch (error) {
+    if (error instanceof InvalidInputError) await key.release();
+    else retryExpected = key.hash !== undefined;
+    throw error;
   } finally {
     await resolver.discardUnused();
-    if (!(await archive.batch(batchId).read())) await archive.store.remove(archive.datasetsOf(batchId));
+    if (!retryExpected && !(await archive.batch(batchId).read())) {
+      await Promise.allSettled([...loading].map((id) => link.call((client) => client.workflow.getHandle(id).cancel())));
+      await archive.store.remove(archive.datasetsOf(batchId));
+    }
   }
 }
 
-export const checkBatch = (context: Context, rows: BatchRow[], options: CheckOptions): Promise<void> =>
-  withCheckedRows(context, newId('batch'), rows, options, () => Promise.resolve());
+export const checkBatch = async (context: Context, rows: BatchRow[], options: CheckOptions): Promise<void> =>
+  withCheckedRows(context, await claimBatch(context, undefined, []), rows, options, () => Promise.resolve());
 
 export async function startBatch(
   context: Context,
   rows: BatchRow[],
   { idempotencyKey, ...options }: CheckOptions & { idempotencyKey?: string },
 ): Promise<string> {
-  const claim = await claimKey(
-    context,
-    idempotencyKey,
-    'batch',
-    rows.map(({ request }) => request),
-  );
-  const earlier = claim.earlier === undefined ? undefined : await context.archive.batch(claim.earlier).read();
-  if (earlier) {
-    if (!(await context.link.describe(earlier.batchId))) await resumeBatch(context, earlier);
-    return earlier.batchId;
-  }
-  let batchId = claim.earlier ?? newId('batch');
-  await withCheckedRows(context, batchId, rows, options, async (checked) =>
-    launchBatch(context, (batchId = await claim.settle(batchId)), checked),
-  );
+  const requests = rows.map(({ request }) => request);
+  const claim = await claimBatch(context, idempotencyKey, requests);
+  let { batchId } = claim;
+  if (claim.started) return batchId;
+  await withCheckedRows(context, claim, rows, options, async (checked) => {
+    // A sweep may have taken the key during a long check.
+    batchId = await claim.key.settle(batchId);
+    await launchBatch(context, batchId, checked);
+  });
   return batchId;
 }

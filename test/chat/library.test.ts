@@ -78,6 +78,58 @@ describe('an idempotency key', () => {
   });
 });
 
+describe('a batch whose caller stops waiting for its datasets', () => {
+  const rows = [{ request: MELANOMA }];
+
+  async function abandoned(owner: string, idempotencyKey?: string) {
+    const { flow, sandbox } = await deployment.scene();
+    sandbox.hold('loads');
+    const leaving = new AbortController();
+    const starting = flow.as(owner).startBatch(rows, { idempotencyKey, signal: leaving.signal });
+    await eventually(() => sandbox.loads.length === 1);
+    leaving.abort();
+    await expect(starting).rejects.toMatchObject({ name: 'AbortError' });
+    expect(await flow.as(owner).list()).toEqual([]);
+    return { flow: flow.as(owner), sandbox };
+  }
+
+  async function fetches(status: string) {
+    const found = [];
+    for await (const one of deployment.temporal.workflow.list({ query: "WorkflowType = 'dataset'" })) found.push(one);
+    return found.filter((one) => one.status.name === status).length;
+  }
+
+  test('goes on from the same load when it is asked for again with its key', async () => {
+    const { flow, sandbox } = await abandoned('patient', 'key');
+    const again = flow.startBatch(rows, { idempotencyKey: 'key' });
+    sandbox.release('loads');
+    expect((await (await again).wait()).rows).toMatchObject([{ outcome: 'complete' }]);
+    expect([sandbox.loads.length, await fetches('CANCELLED')]).toEqual([1, 0]);
+  });
+
+  test('gives up its load if it has no key', async () => {
+    await abandoned('hasty');
+    await eventually(async () => (await fetches('CANCELLED')) === 1);
+  });
+});
+
+test('a batch’s key is free again after bad rows, and after the batch is deleted', async () => {
+  const flow = (await deployment.scene()).flow.as('corrector');
+  const start = (...requests: unknown[]) =>
+    flow.startBatch(
+      requests.map((request) => ({ request })),
+      { idempotencyKey: 'key' },
+    );
+  await expect(start({ ...MELANOMA, deadline: 'soon' }, undefined)).rejects.toMatchObject({
+    problems: [{ row: 1 }, { row: 2 }],
+  });
+  const first = await start(MELANOMA);
+  await first.delete();
+  const second = await start(MELANOMA);
+  expect(second.id).not.toBe(first.id);
+  expect((await second.wait()).rows).toMatchObject([{ outcome: 'complete' }]);
+});
+
 test('an owner is kept only as a hash, and another’s run is like one that does not exist', async () => {
   const { flow } = await deployment.scene();
   const run = await flow.as('OWNERMARK').start(MELANOMA, { idempotencyKey: 'KEYMARK' });
