@@ -111,16 +111,16 @@ export class ReactomeFlow {
   }
 
   /** Runs an ended run again, from its record. */
-  async rerun(runId: string, options: RerunOptions = {}): Promise<Run> {
-    return this.run(await rerun(this.#context, runId, options));
+  async rerun(runId: string, { idempotencyKey, ...options }: RerunOptions & StartOptions = {}): Promise<Run> {
+    return this.run(await rerun(this.#context, runId, options, idempotencyKey));
   }
 
   /** Runs several again as one batch, and says which it had to skip. */
   async rerunMany(
     selection: RerunSelection,
-    changes: RerunChanges = {},
+    { idempotencyKey, ...changes }: RerunChanges & StartOptions = {},
   ): Promise<{ batch?: Batch; skipped: Skipped[] }> {
-    const { batchId, skipped } = await rerunMany(this.#context, selection, changes);
+    const { batchId, skipped } = await rerunMany(this.#context, selection, changes, idempotencyKey);
     return { batch: batchId === undefined ? undefined : this.batch(batchId), skipped };
   }
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { MOST_BATCH_ROWS } from '../domain/batch.js';
-import { InvalidInputError, parseInput } from '../domain/errors.js';
-import { newId } from '../domain/ids.js';
+import { InvalidInputError, NotFoundError, parseInput } from '../domain/errors.js';
 import { checkParameters, findMethod } from '../domain/methods.js';
 import { REASONS } from '../domain/outcomes.js';
 import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
@@ -10,12 +9,13 @@ import { RunFailure } from '../domain/run-failure.js';
 import { dataType } from '../domain/samples.js';
 import { indexedRuns, readRun, readRunOrDamage } from '../store/runs.js';
 import { ownedBatch, runIdsOf } from './batch/batch.js';
-import { launchBatch, type CheckedRow } from './batch/start.js';
+import { claimBatch, launchBatch, type CheckedRow } from './batch/start.js';
 import { listMethods } from './catalogue.js';
 import { ownerHash, type Context } from './context.js';
+import { claimKey } from './idempotency.js';
 import { Resolver } from './requests.js';
 import { endedRun } from './run.js';
-import { launch } from './start.js';
+import { launch, resume } from './start.js';
 import { matrixFiles } from './uploads.js';
 import { hasFlags } from './wording.js';
 
@@ -82,8 +82,15 @@ async function withNewUpload(
   };
 }
 
-export async function rerun(context: Context, runId: string, input: unknown): Promise<string> {
+export async function rerun(context: Context, runId: string, input: unknown, idempotencyKey?: string): Promise<string> {
   const options = parseInput(rerunOptions, input);
+  const claim = await claimKey(context, idempotencyKey, 'run', [{ ...options, rerunOf: runId }]);
+  // By now the first run, or its upload, may be gone.
+  const earlier = claim.earlier === undefined ? undefined : await readRun(context.archive, claim.earlier);
+  if (earlier) {
+    if (!hasEnded(earlier) && !(await context.link.describe(earlier.runId))) await resume(context, earlier);
+    return earlier.runId;
+  }
   const files = matrixFiles.partial().strip().parse(options);
   const record = await endedRun(context, runId);
   const resolver = new Resolver(context);
@@ -93,7 +100,7 @@ export async function rerun(context: Context, runId: string, input: unknown): Pr
       request = await withNewUpload(resolver, record, request, files);
     if (!(await hasItsUploads(context, request)))
       throw new InvalidInputError(`${runId} cannot be rerun. ${uploadGone(context)}`);
-    return await launch(context, request, { owner: record.owner, rerunOf: runId });
+    return await launch(context, request, { owner: record.owner, rerunOf: runId, claim });
   } finally {
     await resolver.discardUnused();
   }
@@ -127,12 +134,13 @@ const analysisOf = ({ plan }: RunRecord): string =>
   ]);
 
 /** Complete runs of an older release, less those with a rerun that is live, recent enough, or the same analysis. */
-async function runsOlderThan(context: Context, release: number): Promise<Selected> {
+async function runsOlderThan(context: Context, release: number, rerunAs: string): Promise<Selected> {
   const owner = context.owner === undefined ? undefined : await ownerHash(context);
   const runs = new Map<string, RunStart | RunRecord>();
   for (const runId of (await indexedRuns(context.archive, 'owners', owner)).reverse()) {
     const run = await readRunOrDamage(context.archive, runId);
-    if (run) runs.set(runId, run);
+    // What an earlier attempt at this batch stored must not change the selection.
+    if (run && run.batchId !== rerunAs) runs.set(runId, run);
   }
   const isOld = (run: RunRecord): boolean =>
     run.outcome === 'complete' && Number.parseInt(run.result?.release ?? '') < release;
@@ -166,17 +174,16 @@ async function checkMethods(context: Context, rows: CheckedRow[]): Promise<void>
   }
 }
 
-/** Reruns several runs as one new batch. There is none if nothing was selected that can be rerun. */
-export async function rerunMany(
+async function rowsToRerun(
   context: Context,
-  selecting: unknown,
-  changing: unknown,
-): Promise<{ batchId?: string; skipped: Skipped[] }> {
-  const [selection, changes] = [parseInput(rerunSelection, selecting), parseInput(runOptions, changing)];
+  selection: RerunSelection,
+  changes: RerunChanges,
+  batchId: string,
+): Promise<{ rows: CheckedRow[]; skipped: Skipped[] }> {
   const skipped: Skipped[] = [];
   const selected = await ('batch' in selection
     ? rowsOfBatch(context, selection.batch, selection.failedOnly ?? false, skipped)
-    : runsOlderThan(context, selection.olderThanRelease));
+    : runsOlderThan(context, selection.olderThanRelease, batchId));
   const rows: CheckedRow[] = [];
   for (const { record, label } of selected) {
     const request = requestAgain(record, changes);
@@ -185,9 +192,38 @@ export async function rerunMany(
       skipped.push({ runId: record.runId, message: 'The batch is full. Rerun again when it has started.' });
     else rows.push({ request, label, owner: record.owner, rerunOf: record.runId });
   }
-  if (rows.length === 0) return { skipped };
-  if (changes.method !== undefined || changes.parameters !== undefined) await checkMethods(context, rows);
-  const batchId = newId('batch');
-  await launchBatch(context, batchId, rows);
-  return { batchId, skipped };
+  return { rows, skipped };
+}
+
+/** For a repeated request: the runs of the selection that its batch does not rerun. */
+async function leftOut(context: Context, selection: RerunSelection, batchId: string): Promise<Skipped[]> {
+  const taken = new Set<string | undefined>();
+  for (const runId of runIdsOf(await ownedBatch(context, batchId)))
+    taken.add((await readRun(context.archive, runId))?.rerunOf);
+  if ('batch' in selection && !(await context.archive.batch(selection.batch).read())) return [];
+  const { rows, skipped } = await rowsToRerun(context, selection, {}, batchId);
+  const late = rows.map(({ rerunOf = '' }) => ({ runId: rerunOf, message: 'It is not in the batch of this key.' }));
+  return [...skipped, ...late].filter(({ runId }) => !taken.has(runId));
+}
+
+/** Reruns several runs as one new batch. There is none if nothing was selected that can be rerun. */
+export async function rerunMany(
+  context: Context,
+  selecting: unknown,
+  changing: unknown,
+  idempotencyKey?: string,
+): Promise<{ batchId?: string; skipped: Skipped[] }> {
+  const [selection, changes] = [parseInput(rerunSelection, selecting), parseInput(runOptions, changing)];
+  const { batchId, started, key } = await claimBatch(context, idempotencyKey, [{ ...changes, rerunOf: selection }]);
+  if (started) return { batchId, skipped: await leftOut(context, selection, batchId) };
+  try {
+    const { rows, skipped } = await rowsToRerun(context, selection, changes, batchId);
+    if (rows.length === 0) return { skipped };
+    if (changes.method !== undefined || changes.parameters !== undefined) await checkMethods(context, rows);
+    await launchBatch(context, batchId, rows);
+    return { batchId, skipped };
+  } catch (error) {
+    if (error instanceof InvalidInputError || error instanceof NotFoundError) await key.release();
+    throw error;
+  }
 }

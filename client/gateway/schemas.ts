@@ -38,11 +38,6 @@ export const batchRequest = z.strictObject({
 
 export const keyHeader = z.looseObject({ 'idempotency-key': z.string().min(1).max(500).optional() });
 
-/** Ignoring the key would let a caller believe that repeating the request is safe. */
-export const noKeyHeader = z.looseObject({}).refine((headers) => !('idempotency-key' in headers), {
-  error: 'A rerun takes no Idempotency-Key.',
-});
-
 const standing = pathway.pick({ direction: true, fdr: true }).nullable();
 const changed = z.array(pathway.pick({ id: true, name: true }).extend({ before: standing, after: standing }));
 

@@ -132,8 +132,10 @@ describe('runs', () => {
     }
     expect((await person.get(`${path}/files/..%2Frecord.json`)).status).toBe(404);
 
-    expect((await person.post(`${path}/rerun`, {}, 'key')).status).toBe(400);
-    const again = (await person.post(`${path}/rerun`, { method: 'PADOG' })).headers.get('location')!;
+    expect((await person.post(`${path}/rerun`, {}, 'key')).status).toBe(409);
+    const rerun = async () =>
+      (await person.post(`${path}/rerun`, { method: 'PADOG' }, 'again')).headers.get('location')!;
+    const again = await rerun();
     expect(await person.ended(again)).toMatchObject({ outcome: 'complete', rerunOf: runId });
     expect((await person.get(`${again}/diff?since=${runId}`)).body.changes).toContainEqual({
       what: 'method',
@@ -142,6 +144,7 @@ describe('runs', () => {
     });
     expect((await person.send('DELETE', path)).status).toBe(204);
     expect((await person.get(path)).status).toBe(404);
+    expect(await rerun()).toBe(again);
   });
 
   test('reports are made off the main thread, and each caller gets their own', async () => {
@@ -228,7 +231,10 @@ describe('batches', () => {
     expect((await person.get(`${path}/summary.tsv`)).text).toContain("\t'=first\t");
 
     await whileHeld(async () => {
-      const { batchId } = (await person.post('/v1/reruns', { select: { batch: summary.batchId } })).body;
+      const rerun = async () => (await person.post('/v1/reruns', { select: { batch: summary.batchId } }, 'again')).body;
+      const { batchId, skipped } = await rerun();
+      expect(skipped).toEqual([{ runId: summary.rows[1].runId, message: expect.stringContaining('start a new run') }]);
+      expect(await rerun()).toEqual({ batchId, skipped });
       await person.post(`/v1/batches/${batchId}/cancel`);
       const { counts, total } = await person.ended(`/v1/batches/${batchId}`);
       expect(counts.cancelled).toBe(total);

@@ -68,6 +68,20 @@ describe('an idempotency key', () => {
     expect(await flow.list()).toHaveLength(1);
   });
 
+  test('gives repeated reruns of old runs one batch, and is no key for another selection', async () => {
+    const { flow: operator, sandbox } = await deployment.scene();
+    const flow = operator.as('rerunner');
+    sandbox.setRelease('80');
+    const old = await Promise.all([1, 2].map(async () => (await flow.start(MELANOMA)).wait()));
+    const rerun = (olderThanRelease = 81) => flow.rerunMany({ olderThanRelease }, { idempotencyKey: 'key' });
+    const answers = await Promise.all([rerun(), rerun()]);
+    const { batchId, rows } = await answers[0].batch!.wait();
+    expect(rows.map(({ rerunOf }) => rerunOf).sort()).toEqual(old.map(({ runId }) => runId).sort());
+    for (const { batch, skipped } of [...answers, await rerun()]) expect([batch!.id, skipped]).toEqual([batchId, []]);
+    await expect(rerun(82)).rejects.toMatchObject({ code: 'conflict' });
+    expect(sandbox.submissions).toHaveLength(4);
+  });
+
   test('takes an edited file for another request', async () => {
     const flow = (await deployment.scene()).flow.as('editor');
     const files = experimentFiles();

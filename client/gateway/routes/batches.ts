@@ -8,7 +8,7 @@ import { rerunSelection } from '../../rerun.js';
 import type { App } from '../caller.js';
 import { download } from '../downloads.js';
 import type { SendEvents } from '../events.js';
-import { batchRequest, keyHeader, noKeyHeader, nothing, runRequest, textOf } from '../schemas.js';
+import { batchRequest, keyHeader, nothing, runRequest, textOf } from '../schemas.js';
 
 const BATCH_BYTES = 8 * 1024 * 1024;
 const TSV = 'text/tab-separated-values; charset=utf-8';
@@ -58,13 +58,14 @@ function startingRoutes(app: App): void {
       schema: {
         operationId: 'rerunMany',
         summary: 'Run several runs again as one batch. 200 means that there was nothing to run',
-        headers: noKeyHeader,
+        headers: keyHeader,
         body: z.strictObject({ select: rerunSelection, changes: runOptions.optional() }),
         response: { 200: rerun, 202: rerun },
       },
     },
-    async ({ caller, body, noted }, reply) => {
-      const { batch, skipped } = await caller.flow.rerunMany(body.select, body.changes);
+    async ({ caller, body, headers, noted }, reply) => {
+      const options = { ...body.changes, idempotencyKey: headers['idempotency-key'] };
+      const { batch, skipped } = await caller.flow.rerunMany(body.select, options);
       noted.batchId = batch?.id;
       return reply.code(batch ? 202 : 200).send({ batchId: batch?.id, skipped });
     },

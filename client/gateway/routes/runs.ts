@@ -6,7 +6,7 @@ import type { Run } from '../../index.js';
 import { listFilter } from '../../list.js';
 import type { App } from '../caller.js';
 import type { SendEvents } from '../events.js';
-import { keyHeader, noKeyHeader, nothing, runRequest, textOf } from '../schemas.js';
+import { keyHeader, nothing, runRequest, textOf } from '../schemas.js';
 
 export const params = z.object({ runId: z.string() });
 const started = { 202: z.object({ runId: z.string() }) };
@@ -92,11 +92,12 @@ export function runRoutes(app: App, sendEvents: SendEvents): void {
         operationId: 'rerun',
         summary: 'Run an ended run again, with any changes',
         params,
-        headers: noKeyHeader,
+        headers: keyHeader,
         body: runOptions.nullish(),
         response: started,
       },
     },
-    async ({ caller, params, body }, reply) => accepted(reply, await caller.flow.rerun(params.runId, body ?? {})),
+    async ({ caller, params, body, headers }, reply) =>
+      accepted(reply, await caller.flow.rerun(params.runId, { ...body, idempotencyKey: headers['idempotency-key'] })),
   );
 }
