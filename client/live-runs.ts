@@ -46,7 +46,6 @@ export async function whenLoadMayBegin(
   const begun = archive.work(name).answer(z.array(z.string()));
 
   async function beginIfRoom(): Promise<boolean> {
-    signal?.throwIfAborted();
     const others = [];
     for (const id of (await begun.read()) ?? [])
       if (id !== workflowId && (await link.describe(id))?.status.name === 'RUNNING') others.push(id);
@@ -57,6 +56,8 @@ export async function whenLoadMayBegin(
     return room;
   }
 
-  while (!(await inTurn(name, beginIfRoom)))
+  while (!(await inTurn(name, beginIfRoom))) {
     await sleep(settings.REACTOME_FLOW_POLL_INTERVAL, undefined, { signal }).catch(() => {});
+    signal?.throwIfAborted();
+  }
 }
