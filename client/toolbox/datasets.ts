@@ -13,8 +13,11 @@ const short = (name: string): string => clip(name, 120);
 
 export async function findDatasets(flow: ReactomeFlow, search: ArgumentsOf<'gsa_find_datasets'>): Promise<ToolReply> {
   const hits = await flow.searchDatasets(search);
-  if (hits.length === 0)
-    return reply('not_found', 'Nothing found. No title has all of these words; try fewer.', { hits });
+  if (hits.length === 0) {
+    const species =
+      search.species === undefined ? 'Only Homo sapiens was searched' : 'The species must be a Latin name';
+    return reply('not_found', `Nothing found. A title must have all the words, so try fewer. ${species}.`, { hits });
+  }
   const datasets = hits
     .slice(0, MOST.hits)
     .map(({ accession, source, k, title }) => ({ accession, source, k, title: clip(title, 200) }));

@@ -120,6 +120,7 @@ test('a slow load is pending and goes on; long lists are cut for the model, whic
   expect([JSON.parse(found.model).datasets.length, found.user.hits!.length]).toEqual([15, 20]);
   expect(found.model).toContain('Cut to the first 15');
   expect((await call('gsa_find_datasets', { words: 'unheard' })).outcome).toBe('not_found');
+  expect((await call('gsa_find_datasets', { words: 'crowded', species: 'human' })).model).toContain('Latin name');
 
   const describe = (more = {}) => call('gsa_describe_dataset', { accession: 'E-MTAB-1', ...more });
   sandbox.hold('loads');
