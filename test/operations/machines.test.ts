@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { MELANOMA, MELANOMA_ARGS, smallSandbox, useDeployment } from '../support/deployment.js';
+import { MELANOMA, MELANOMA_ARGS, smallSandbox, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { cli, scratchFolder } from '../support/processes.js';
 import { awsEnv, BUCKET, inFrontOf, startS3, WEED } from './s3-server.js';
@@ -38,6 +38,18 @@ import { markedUpload, polls } from './support.js';
     expect(sandbox.submissions).toHaveLength(2);
     expect(homes.filter((home) => existsSync(join(home, 'store')))).toEqual([]);
     for (const line of deployment.logs().split('\n').slice(0, -1)) expect(line).toMatch(/^\{"time"/);
+  });
+
+  test('a note of a submission that was stored, though the store reported failure, uses up no try', async () => {
+    let lies = 0;
+    const lying = await inFrontOf(deployment.env.AWS_ENDPOINT_URL!, async (request, response, pass) => {
+      const lie = request.method === 'PUT' && request.url!.includes('/attempt-') && lies++ < 2;
+      return lie && (await pass()) && response.writeHead(403).end();
+    });
+    const { scene } = await startDeployment({ env: { ...awsEnv(lying), REACTOME_FLOW_STORE: `s3://${BUCKET}/lying` } });
+    const { flow, sandbox } = await scene();
+    expect((await (await flow.start(MELANOMA)).wait()).forUser()).toMatchObject({ outcome: 'complete', notes: [] });
+    expect([lies, sandbox.submissions.length]).toEqual([3, 1]);
   });
 
   test.each([
