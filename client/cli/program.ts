@@ -1,9 +1,11 @@
+import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { InvalidInputError, parseInput } from '../../domain/errors.js';
 import { Interrupted, reportFailure } from './failure.js';
 import { requestFlags } from './flags.js';
 import { commandFlags, type Handler } from './invocation.js';
+import { checkOutFolder } from './out-folder.js';
 import { print } from './output.js';
 
 type Fields = () => Record<string, unknown>;
@@ -23,6 +25,7 @@ function handle(command: Command, load: () => Promise<Handler>, fields: Fields =
     const flags = parseInput(commandFlags, command.optsWithGlobals());
     const onFailure: Record<string, unknown> = {};
     try {
+      if (flags.out !== undefined) checkOutFolder(flags.out);
       const output = await (
         await load()
       )({ args: command.args, flags, fields: fields(), env: process.env, signal: interruption(), onFailure });
@@ -179,8 +182,12 @@ function addServiceCommands(program: Command): void {
 }
 
 export function createProgram(): Command {
+  const { version } = z
+    .object({ version: z.string() })
+    .parse(createRequire(import.meta.url)('reactome-flow/package.json'));
   const program = new Command('reactome-flow')
     .description('Durable ReactomeGSA analyses and live Reactome lookups.')
+    .version(version)
     .option('--json', 'print one JSON value on stdout')
     .addHelpText(
       'after',

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { filesIn, fileWith, ownData } from '../support/files.js';
@@ -6,7 +7,11 @@ import { cli, testEnv } from '../support/processes.js';
 test.each([
   [['frobnicate'], /unknown command/],
   [['run', 'EXAMPLE_MEL_RNA', '--refrence', 'MOCK'], /unknown option/],
-  [['run'], /exactly one of accession, matrix/],
+  [['run'], /an accession, --matrix FILE or --request FILE/],
+  [['run', 'counts.csv'], /use --matrix counts.csv/],
+  [['run', 'EXAMPLE_MEL_RNA', '--matrix', 'counts.csv'], /exactly one of accession, matrix/],
+  [['run', 'EXAMPLE_MEL_RNA', '--out', 'package.json/results'], /package.json is a file/],
+  [['diff', 'batch-012345678b', 'batch-012345678c'], /two runs/],
   [['run', 'GSE1'], /source is needed/],
   [['run', 'EXAMPLE_MEL_RNA', '--test', 'a', '--test', 'b'], /given twice/],
   [['run', '--matrix', 'missing.csv'], /./],
@@ -17,6 +22,11 @@ test.each([
   const { code, json } = await cli([...args, '--json'], env);
   expect([code, json.error.message]).toEqual([2, expect.stringMatching(message)]);
   expect(filesIn(env.REACTOME_FLOW_HOME)).toEqual([]);
+});
+
+test('--version gives the version of the package', async () => {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(await cli(['--version'], testEnv())).toMatchObject({ code: 0, stdout: `${version}\n` });
 });
 
 test('a bad setting is named', async () => {

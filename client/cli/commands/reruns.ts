@@ -72,6 +72,8 @@ function datasetText(dataset: DatasetDiff): string {
 export const diff: Handler = (invocation) =>
   withSession(invocation, 'nothing', async ({ flow }) => {
     const [before = '', after = ''] = invocation.args;
+    if ([before, after].some(isBatchId))
+      throw new InvalidInputError('diff takes two runs. `result BATCH` shows what changed in each row of a rerun.');
     const json = await flow.diff(before, after);
     const changes = json.changes.map(({ what, before, after }) => [
       what,

@@ -34,6 +34,10 @@ export const run: Handler = async (invocation) => {
     flags,
     fields,
   } = invocation;
+  if ((accession ?? fields.matrix ?? flags.request) === undefined)
+    throw new InvalidInputError('Give an accession, --matrix FILE or --request FILE. `search WORDS` finds accessions.');
+  if (accession !== undefined && /\.\w+$/.test(accession))
+    throw new InvalidInputError(`That is no accession. For a file of your own, use --matrix ${accession}.`);
   const inFile = flags.request === undefined ? {} : await requestIn(flags.request);
   const request = parseRunRequest({ ...inFile, ...fields, ...(accession !== undefined && { accession }) });
   const inputs = request.datasets.flatMap((dataset) =>
