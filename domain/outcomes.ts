@@ -25,7 +25,7 @@ export const REASONS = {
   samples_mismatch: rejected("The dataset's annotation and matrix name different samples. Upload corrected files."),
   unusable_matrix: rejected('The matrix is malformed, too small or too large. Upload a corrected file.'),
   upload_gone: rejected('The upload has expired or was deleted. Give the file again.'),
-  service_refused: rejected("The service refused the submission. Its words are in the user's view."),
+  service_refused: rejected("The service refused the submission. Its words, if it gave any, are in the user's view."),
   analysis_failed: failed(
     "The service could not analyse this data. Read its words in the user's view, and correct the data or the design.",
   ),

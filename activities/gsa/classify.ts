@@ -25,9 +25,9 @@ export class ServiceTrouble extends Error {
 
 export interface Answer {
   status: number;
-  /** The `detail` of a problem+json body. Without one, the answer is not the service's own. */
+  /** The `detail` of a problem+json body, which is how the service itself refuses. */
   detail?: string;
-  html: boolean;
+  body: 'html' | 'text' | 'json' | 'none';
   retryAfterMs?: number;
 }
 
@@ -42,11 +42,11 @@ const MEANINGS: Partial<Record<`${Endpoint} ${number}`, Reason | 'again'>> = {
   'submit 400': 'service_refused',
   'submit 404': 'service_refused',
   'submit 406': 'service_refused',
-  'submit 413': 'service_refused',
 };
 
 /** The one place that decides what an unsuccessful answer means. */
-export function classifyAnswer(endpoint: Endpoint, { status, detail, html, retryAfterMs }: Answer): Error {
+export function classifyAnswer(endpoint: Endpoint, { status, detail, body, retryAfterMs }: Answer): Error {
+  const html = body === 'html';
   const said = `ReactomeGSA answered ${status}${html ? ' with an HTML page' : ''} to ${endpoint}.`;
   if (status === 429 || status === 503) return new ServiceTrouble(said, { outage: true, unheard: true, retryAfterMs });
   // A success that is not our 200, such as a proxy's 202, may have been acted on just as well.
@@ -55,10 +55,15 @@ export function classifyAnswer(endpoint: Endpoint, { status, detail, html, retry
 
   if (status < 400) return new RunFailure('service_error', `${said} The address must be one that does not redirect.`);
 
+  if (status === 413 && endpoint === 'submit')
+    return new RunFailure('service_refused', `${said} The data is more than it takes.`, { serviceMessage: detail });
+
   const meaning = MEANINGS[`${endpoint} ${status}`];
   // A proxy's page says nothing about the job or the dataset. Only if it shuts us out before there is a job is it final.
-  const shutOut = (status === 401 || status === 403) && endpoint !== 'status' && endpoint !== 'result';
-  if (html && status !== 413 && !shutOut) return new ServiceTrouble(said, { outage: true, unheard: true });
+  const hasJob = endpoint === 'status' || endpoint === 'result';
+  const shutOut = (status === 401 || status === 403) && !hasJob;
+  const proxysPage = html || (body === 'text' && hasJob && status === 404);
+  if (proxysPage && !shutOut) return new ServiceTrouble(said, { outage: true, unheard: true });
   if (meaning === 'again') return new ServiceTrouble(said);
   return new RunFailure(meaning ?? 'service_error', said, { serviceMessage: detail });
 }

@@ -46,7 +46,7 @@ async function answerOf({ statusCode, headers }: Response, chunks: AsyncIterable
   return {
     status: statusCode,
     detail: detailIn(body),
-    html: isHtml(body),
+    body: isHtml(body) ? 'html' : /^\s*[{[]/.test(body) ? 'json' : body.trim() ? 'text' : 'none',
     retryAfterMs: seconds > 0 ? seconds * 1000 : undefined,
   };
 }

@@ -46,6 +46,7 @@ describe('passing trouble is ridden out, with one submission and the same answer
     [{ endpoint: 'download', kind: 'body', body: '\tA\tB\nG1\t1\t2\nG2\t1' }],
     [{ endpoint: 'download', kind: 'body', body: '\tA\tB\nG1\t1\t2\nG2\t1\t2' }],
     [{ endpoint: 'load-status', kind: 404 }],
+    [{ endpoint: 'status', kind: 'body', status: 404, body: 'default backend - 404' }],
   ])('%j', async (fault) => {
     const { sandbox, result } = await runWith(fault);
     expect([result.outcome, sandbox.submissions.length]).toEqual(['complete', 1]);
@@ -79,6 +80,8 @@ describe('lasting trouble ends the run', () => {
     [{ endpoint: 'load', kind: 'html', status: 403 }, 'service_error', 1],
     [{ endpoint: 'submit', kind: 'html', status: 308 }, 'service_error', 1],
     [{ endpoint: 'submit', kind: 406 }, 'service_refused', 1],
+    [{ endpoint: 'submit', kind: 'html', status: 413 }, 'service_refused', 1],
+    [{ endpoint: 'status', kind: 404 }, 'job_lost', 1],
     [{ endpoint: 'download', kind: 404 }, 'dataset_expired', 4],
     [{ endpoint: 'result', kind: 'body', body: '["private words"]' }, 'bad_reply', 4],
     [{ endpoint: 'download', kind: 'body', body: '\tA\tB\nG1\t1\nG2\t1\t2\n' }, 'unusable_matrix', 1],
