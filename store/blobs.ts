@@ -8,6 +8,9 @@ import type { Store } from './store.js';
 
 type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
+/** Each chunk is a trip through the thread pool, and zlib's own 16 KB make a hundred of them for one result. */
+const chunkSize = 256 * 1024;
+
 // An error destroys the last stream of a pipeline, so its reader hears of it. This only keeps it from going unhandled.
 const heardByReader = (): void => {};
 
@@ -25,7 +28,11 @@ export async function writeBlob(store: Store, key: string, chunks: Chunks): Prom
   }
   // Started by the store's first read, so that a store which refuses at once leaves no stream open.
   async function* compressed(): AsyncIterable<Uint8Array> {
-    yield* pipeline(Readable.from(measured(), { objectMode: false }), createGzip({ level: 1 }), heardByReader);
+    yield* pipeline(
+      Readable.from(measured(), { objectMode: false }),
+      createGzip({ level: 1, chunkSize }),
+      heardByReader,
+    );
   }
   await store.write(key, compressed());
   return { key, sha256: hash.digest('hex'), bytes };
@@ -38,7 +45,7 @@ export async function* readBlob(store: Store, { key, sha256 }: BlobRef): AsyncIt
   const damaged = new StoreError('corrupt', `${key} is damaged: it does not match its hash.`);
   const hash = createHash('sha256');
   try {
-    const chunks: AsyncIterable<Buffer> = pipeline(stored, createGunzip({ chunkSize: 65_536 }), heardByReader);
+    const chunks: AsyncIterable<Buffer> = pipeline(stored, createGunzip({ chunkSize }), heardByReader);
     for await (const chunk of chunks) {
       hash.update(chunk);
       yield chunk;
