@@ -38,7 +38,7 @@ console.log(JSON.stringify([runs, refused instanceof InvalidInputError]));
 await flow.close();
 `;
 
-const wanted = process.env.CI === 'true' || process.env.TEST_INSTALL === 'true';
+const wanted = process.env.TEST_INSTALL === 'true';
 
 (wanted ? describe : describe.skip)('the tarball (needs the registry: set TEST_INSTALL=true)', () => {
   const deployment = useDeployment({ workers: 0 });
@@ -57,7 +57,17 @@ const wanted = process.env.CI === 'true' || process.env.TEST_INSTALL === 'true';
     consumer = scratchFolder();
     writeFileSync(join(consumer, 'package.json'), '{"type": "module"}');
     const types = `@types/node@${manifest.devDependencies['@types/node']}`;
-    await run(consumer, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', join(copy, filename), types);
+    await run(
+      consumer,
+      'npm',
+      'install',
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      '--engine-strict',
+      join(copy, filename),
+      types,
+    );
   }, 600_000);
 
   const installed = () => join(consumer, 'node_modules/.bin/reactome-flow');
@@ -79,7 +89,7 @@ const wanted = process.env.CI === 'true' || process.env.TEST_INSTALL === 'true';
     expect(JSON.parse((await run(consumer, process.execPath, 'main.js')).stdout)).toEqual([[], true]);
   });
 
-  test("starts the gateway, though our `overrides` do not reach a consumer's install", async () => {
+  test('starts the gateway', async () => {
     const env = { ...deployment.env, REACTOME_FLOW_GATEWAY_TOKEN: 'x'.repeat(16) };
     const gateway = spawn(installed(), ['gateway', '--port', '0', '--json'], {
       env,
