@@ -7,6 +7,8 @@ import { indexedRuns, readRunOrDamage } from '../store/runs.js';
 import { ownerHash, type Context } from './context.js';
 import { statusOf, storedStatus } from './status.js';
 
+export const DEFAULT_LIMIT = 50;
+
 export const listFilter = z
   .strictObject({
     stage: z.enum(STAGES),
@@ -17,7 +19,7 @@ export const listFilter = z
     accession: z.string(),
     release: z.string(),
     batch: z.string(),
-    limit: z.int().min(1).describe('50 by default'),
+    limit: z.int().min(1).describe(`${DEFAULT_LIMIT} by default`),
   })
   .partial();
 export type ListFilter = z.infer<typeof listFilter>;
@@ -36,7 +38,7 @@ const couldMatch = (filter: ListFilter, status: RunStatus): boolean =>
 
 /** Runs, newest first. They come from the store, which outlives Temporal's retention; live ones get their stage. */
 export async function listRuns(context: Context, input: unknown): Promise<RunStatus[]> {
-  const { limit = 50, ...filter } = parseInput(listFilter, input);
+  const { limit = DEFAULT_LIMIT, ...filter } = parseInput(listFilter, input);
   const { archive } = context;
   const owner = context.owner === undefined ? undefined : await ownerHash(context);
   const index = filter.stage === undefined || filter.stage === 'ended' ? 'owners' : 'open';

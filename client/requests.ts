@@ -8,6 +8,7 @@ import {
   withSource,
 } from '../domain/request.js';
 import type { RunOptions, StoredDatasetRequest, StoredRequest } from '../domain/request.js';
+import { listed } from '../domain/text.js';
 import { isHeld } from '../store/uploads.js';
 import { owned, type Context } from './context.js';
 import { matrixFiles, stageOrThrow } from './uploads.js';
@@ -21,13 +22,19 @@ export type DatasetRequest =
 /** Several datasets in `datasets`, or the fields of a single one beside the options. */
 export type RunRequest = RunOptions & ({ datasets: DatasetRequest[] } | DatasetRequest);
 
+const KINDS = { accession: publicDatasetRequest, matrix: localDatasetRequest, upload: uploadedDatasetRequest };
+
 function parseDataset(fields: Record<string, unknown>): DatasetRequest {
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
-  const [kind, ...others] = ['accession', 'upload', 'matrix'].filter((key) => key in given);
-  if (kind === undefined || others.length > 0)
-    throw new InvalidInputError('A dataset needs exactly one of accession, matrix and upload.');
-  if (kind === 'accession') return withSource(parseInput(publicDatasetRequest, given));
-  return kind === 'upload' ? parseInput(uploadedDatasetRequest, given) : parseInput(localDatasetRequest, given);
+  const found = Object.entries(KINDS).find(([kind]) => kind in given);
+  if (!found) throw new InvalidInputError('A dataset needs an accession, a matrix, or the id of a staged upload.');
+  const [kind, schema] = found;
+  const isOfAnotherKind = (field: string): boolean =>
+    !(field in schema.shape) && Object.values(KINDS).some(({ shape }) => field in shape);
+  const misplaced = Object.keys(given).filter(isOfAnotherKind);
+  if (misplaced.length > 0) throw new InvalidInputError(`A dataset with ${kind} cannot have ${listed(misplaced)}.`);
+  const dataset = parseInput<DatasetRequest>(schema, given);
+  return 'accession' in dataset ? withSource(dataset) : dataset;
 }
 
 /** Checks a request's form, reading neither a file nor the store. */

@@ -1,60 +1,63 @@
 import { z } from 'zod';
 import { MOST_BATCH_ROWS } from '../domain/batch.js';
 import { InvalidInputError, NotFoundError, parseInput } from '../domain/errors.js';
-import { checkParameters, findMethod } from '../domain/methods.js';
-import { REASONS } from '../domain/outcomes.js';
-import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
-import { DEFAULT_METHOD, runOptions, uploadsIn, type StoredRequest } from '../domain/request.js';
+import { checkParameters, findMethod, type Method } from '../domain/methods.js';
+import type { RunRecord } from '../domain/record.js';
+import { DEFAULT_METHOD, runOptions, uploadsIn, type ParameterValues, type StoredRequest } from '../domain/request.js';
 import { RunFailure } from '../domain/run-failure.js';
 import { dataType } from '../domain/samples.js';
-import { indexedRuns, readRun, readRunOrDamage } from '../store/runs.js';
+import { readRun } from '../store/runs.js';
 import { ownedBatch, runIdsOf } from './batch/batch.js';
 import { claimBatch, launchBatch, type CheckedRow } from './batch/start.js';
 import { listMethods } from './catalogue.js';
-import { ownerHash, type Context } from './context.js';
+import type { Context } from './context.js';
 import { claimKey } from './idempotency.js';
 import { Resolver } from './requests.js';
+import { rerunSelection, selectRuns, type RerunSelection, type Skipped } from './rerun-selection.js';
 import { endedRun } from './run.js';
-import { launch, resume } from './start.js';
+import { earlierRun, launch } from './start.js';
 import { matrixFiles } from './uploads.js';
 import { hasFlags } from './wording.js';
 
-/** What to do differently. Parameters are laid over the earlier ones. */
+/** What to do differently. Parameters are laid over the earlier ones, less those that a new method lacks. */
 export type RerunChanges = z.infer<typeof runOptions>;
 
 /** For one run, also the files that take the place of its upload. */
 export const rerunOptions = runOptions.extend(matrixFiles.partial().shape);
 export type RerunOptions = z.infer<typeof rerunOptions>;
 
-export const rerunSelection = z.union(
-  [
-    z.strictObject({ batch: z.string(), failedOnly: z.boolean().optional() }),
-    z.strictObject({ olderThanRelease: z.int().min(1) }),
-  ],
-  'Select a batch, or a release as a whole number',
-);
-export type RerunSelection = z.infer<typeof rerunSelection>;
-
-export interface Skipped {
-  runId: string;
-  message: string;
-}
-
 const uploadGone = (context: Context): string =>
   `Its upload has been deleted. Give the file again${hasFlags(context) ? ': rerun this run with --matrix FILE --samples FILE' : ', and start a new run'}.`;
 
+/** The method that `changes` name, where it matters which of the earlier parameters it has. */
+async function methodTakingOver(
+  context: Context,
+  { method }: RerunChanges,
+  records: RunRecord[],
+): Promise<Method | undefined> {
+  const hasParameters = ({ request }: RunRecord): boolean =>
+    [request, ...request.datasets].some(({ parameters = {} }) => Object.keys(parameters).length > 0);
+  if (method === undefined || !records.some(hasParameters)) return undefined;
+  return (await listMethods(context)).find(({ name }) => name.toLowerCase() === method.toLowerCase());
+}
+
 /** The design that a run settled on is repeated, even if the dataset has come to suggest another. */
-function requestAgain({ request, plan }: RunRecord, changes: RerunChanges): StoredRequest {
+function requestAgain({ request, plan }: RunRecord, changes: RerunChanges, method?: Method): StoredRequest {
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  // One that is given anew goes too, since a dataset's own value would beat it.
+  const stays = (name: string): boolean =>
+    !(name in (changes.parameters ?? {})) && (method?.parameters.some((one) => one.name === name) ?? true);
+  const carried = (earlier: ParameterValues = {}): ParameterValues =>
+    Object.fromEntries(Object.entries(earlier).filter(([name]) => stays(name)));
   return {
     ...request,
     ...given,
-    parameters: { ...request.parameters, ...changes.parameters },
-    datasets: request.datasets.map((dataset, index) => {
-      // A dataset's own value would beat the new one.
-      const own = Object.entries(dataset.parameters ?? {}).filter(([name]) => !(name in (changes.parameters ?? {})));
-      return { ...dataset, ...plan?.datasets[index]?.comparison, parameters: Object.fromEntries(own) };
-    }),
+    parameters: { ...carried(request.parameters), ...changes.parameters },
+    datasets: request.datasets.map((dataset, index) => ({
+      ...dataset,
+      ...plan?.datasets[index]?.comparison,
+      parameters: carried(dataset.parameters),
+    })),
   };
 }
 
@@ -73,6 +76,8 @@ async function withNewUpload(
   const [old, ...others] = uploadsIn(request);
   if (old === undefined || others.length > 0)
     throw new InvalidInputError('A file can only take the place of the one upload of a run. Start a new run instead.');
+  if (!('matrix' in files))
+    throw new InvalidInputError('Give the matrix too, since a sample sheet and the reading choices go with one.');
   const place = request.datasets.findIndex((dataset) => 'upload' in dataset);
   const type = dataType.safeParse(record.plan?.datasets[place]?.type).data;
   const [upload = old] = uploadsIn(await resolver.resolve({ type, ...files }));
@@ -86,16 +91,14 @@ export async function rerun(context: Context, runId: string, input: unknown, ide
   const options = parseInput(rerunOptions, input);
   const claim = await claimKey(context, idempotencyKey, 'run', [{ ...options, rerunOf: runId }]);
   // By now the first run, or its upload, may be gone.
-  const earlier = claim.earlier === undefined ? undefined : await readRun(context.archive, claim.earlier);
-  if (earlier) {
-    if (!hasEnded(earlier) && !(await context.link.describe(earlier.runId))) await resume(context, earlier);
-    return earlier.runId;
-  }
+  const earlier = await earlierRun(context, claim);
+  if (earlier !== undefined) return earlier;
   const files = matrixFiles.partial().strip().parse(options);
   const record = await endedRun(context, runId);
   const resolver = new Resolver(context);
   try {
-    let request = requestAgain(record, runOptions.strip().parse(options));
+    const changes = runOptions.strip().parse(options);
+    let request = requestAgain(record, changes, await methodTakingOver(context, changes, [record]));
     if (Object.values(files).some((value) => value !== undefined))
       request = await withNewUpload(resolver, record, request, files);
     if (!(await hasItsUploads(context, request)))
@@ -104,59 +107,6 @@ export async function rerun(context: Context, runId: string, input: unknown, ide
   } finally {
     await resolver.discardUnused();
   }
-}
-
-type Selected = { record: RunRecord; label?: string }[];
-
-async function rowsOfBatch(
-  context: Context,
-  batchId: string,
-  failedOnly: boolean,
-  skipped: Skipped[],
-): Promise<Selected> {
-  const batch = await ownedBatch(context, batchId);
-  const selected: Selected = [];
-  for (const [row, runId] of runIdsOf(batch).entries()) {
-    const record = await readRun(context.archive, runId);
-    if (!record || !hasEnded(record))
-      skipped.push({ runId, message: record ? 'It has not ended.' : 'It was deleted or has expired.' });
-    else if (!failedOnly || (record.trouble && REASONS[record.trouble.reason].retryable))
-      selected.push({ record, label: batch.rows[row]?.label });
-  }
-  return selected;
-}
-
-const analysisOf = ({ plan }: RunRecord): string =>
-  JSON.stringify([
-    plan?.method,
-    plan?.parameters,
-    plan?.datasets.map(({ parameters, design }) => [parameters, design]),
-  ]);
-
-/** Complete runs of an older release, less those with a rerun that is live, recent enough, or the same analysis. */
-async function runsOlderThan(context: Context, release: number, rerunAs: string): Promise<Selected> {
-  const owner = context.owner === undefined ? undefined : await ownerHash(context);
-  const runs = new Map<string, RunStart | RunRecord>();
-  for (const runId of (await indexedRuns(context.archive, 'owners', owner)).reverse()) {
-    const run = await readRunOrDamage(context.archive, runId);
-    // What an earlier attempt at this batch stored must not change the selection.
-    if (run && run.batchId !== rerunAs) runs.set(runId, run);
-  }
-  const isOld = (run: RunRecord): boolean =>
-    run.outcome === 'complete' && Number.parseInt(run.result?.release ?? '') < release;
-  const parentOf = ({ rerunOf }: RunStart): RunStart | RunRecord | undefined => runs.get(rerunOf ?? '');
-
-  const replaced = new Set<string>();
-  for (const run of runs.values()) {
-    if (hasEnded(run) && run.outcome !== 'complete') continue;
-    for (let earlier = parentOf(run); earlier && hasEnded(earlier); earlier = parentOf(earlier)) {
-      if (!hasEnded(run) || !isOld(run) || analysisOf(run) === analysisOf(earlier)) replaced.add(earlier.runId);
-    }
-  }
-  return [...runs.values()]
-    .filter(hasEnded)
-    .filter((run) => isOld(run) && !replaced.has(run.runId))
-    .map((record) => ({ record, label: record.runId }));
 }
 
 /** A mistyped method would otherwise show only after every row had loaded its dataset. */
@@ -180,13 +130,15 @@ async function rowsToRerun(
   changes: RerunChanges,
   batchId: string,
 ): Promise<{ rows: CheckedRow[]; skipped: Skipped[] }> {
-  const skipped: Skipped[] = [];
-  const selected = await ('batch' in selection
-    ? rowsOfBatch(context, selection.batch, selection.failedOnly ?? false, skipped)
-    : runsOlderThan(context, selection.olderThanRelease, batchId));
+  const { runs, skipped } = await selectRuns(context, selection, batchId);
+  const method = await methodTakingOver(
+    context,
+    changes,
+    runs.map(({ record }) => record),
+  );
   const rows: CheckedRow[] = [];
-  for (const { record, label } of selected) {
-    const request = requestAgain(record, changes);
+  for (const { record, label } of runs) {
+    const request = requestAgain(record, changes, method);
     if (!(await hasItsUploads(context, request))) skipped.push({ runId: record.runId, message: uploadGone(context) });
     else if (rows.length === MOST_BATCH_ROWS)
       skipped.push({ runId: record.runId, message: 'The batch is full. Rerun again when it has started.' });

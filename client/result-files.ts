@@ -1,4 +1,4 @@
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { z } from 'zod';
 import type { BlobRef } from '../domain/dataset.js';
@@ -122,7 +122,6 @@ const earlierResult = z.object({
   files: z.array(z.string().regex(/^([\w-]+\/)?\w+\.\w+$/)),
 });
 
-/** The files that an earlier result wrote here. Left beside a new result, they would pass for its own. */
 async function earlierFiles(folder: string): Promise<string[]> {
   try {
     return earlierResult.parse(JSON.parse(await readFile(join(folder, VIEW_FILE), 'utf8'))).files;
@@ -131,20 +130,33 @@ async function earlierFiles(folder: string): Promise<string[]> {
   }
 }
 
-export async function writeFiles(folder: string, files: Pick<ResultFile, 'name' | 'text'>[]): Promise<string[]> {
-  const cannotWrite = (error: unknown): never => {
+export const holdsResult = async (folder: string): Promise<boolean> => (await earlierFiles(folder)).length > 0;
+
+const cannotWriteTo =
+  (folder: string) =>
+  (error: unknown): never => {
     throw new InvalidInputError(
       `The results cannot be written to ${folder} (${codeOf(error)}). They are still in the store.`,
     );
   };
-  if (files.some(({ name }) => name === VIEW_FILE)) {
-    for (const name of await earlierFiles(folder)) await rm(join(folder, name), { force: true }).catch(cannotWrite);
+
+/** Left beside a new result, the files that an earlier one wrote here would pass for its own. Others' files stay. */
+export async function removeEarlierResult(folder: string): Promise<void> {
+  const names = await earlierFiles(folder);
+  if (names.length === 0) return;
+  for (const name of [...names, VIEW_FILE]) {
+    await rm(join(folder, name), { force: true }).catch(cannotWriteTo(folder));
+    if (name.includes('/')) await rmdir(dirname(join(folder, name))).catch(() => {});
   }
+}
+
+export async function writeFiles(folder: string, files: Pick<ResultFile, 'name' | 'text'>[]): Promise<string[]> {
+  if (files.some(({ name }) => name === VIEW_FILE)) await removeEarlierResult(folder);
   for (const file of files) {
     const [path, text] = [join(folder, file.name), await file.text()];
     await mkdir(dirname(path), { recursive: true })
       .then(() => writeFile(path, text))
-      .catch(cannotWrite);
+      .catch(cannotWriteTo(folder));
   }
   return files.map(({ name }) => join(folder, name));
 }

@@ -56,13 +56,17 @@ export async function launch(
   return start.runId;
 }
 
+/** The run that an earlier call with this key began, started now if that call did not get so far. */
+export async function earlierRun(context: Context, claim: KeyClaim): Promise<string | undefined> {
+  const earlier = claim.earlier === undefined ? undefined : await readRun(context.archive, claim.earlier);
+  if (earlier && !hasEnded(earlier) && !(await context.link.describe(earlier.runId))) await resume(context, earlier);
+  return earlier?.runId;
+}
+
 export async function startRun(context: Context, input: unknown, idempotencyKey?: string): Promise<string> {
   const claim = await claimKey(context, idempotencyKey, 'run', [input]);
-  const earlier = claim.earlier === undefined ? undefined : await readRun(context.archive, claim.earlier);
-  if (earlier) {
-    if (!hasEnded(earlier) && !(await context.link.describe(earlier.runId))) await resume(context, earlier);
-    return earlier.runId;
-  }
+  const earlier = await earlierRun(context, claim);
+  if (earlier !== undefined) return earlier;
   const resolver = new Resolver(context);
   try {
     return await launch(context, await resolver.resolve(input), { claim });

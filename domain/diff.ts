@@ -30,7 +30,17 @@ export const PATHWAY_CHANGES = [
   'vanished',
 ] as const;
 
-export type DatasetDiff = { name: string } & Record<(typeof PATHWAY_CHANGES)[number], PathwayChange[]>;
+/** A list is null, not empty, where no pathway has in both runs the FDR or the direction that would tell. */
+export interface DatasetDiff {
+  name: string;
+  becameSignificant: PathwayChange[] | null;
+  ceasedToBeSignificant: PathwayChange[] | null;
+  changedDirection: PathwayChange[] | null;
+  appeared: PathwayChange[];
+  vanished: PathwayChange[];
+  /** How many pathways are in both runs and lack an FDR in one. They neither became nor ceased to be significant. */
+  unrated: number;
+}
 
 /** What differs between two complete runs. It names the user's groups, so it is not for a model. */
 export interface RunDiff {
@@ -103,28 +113,43 @@ function pathwaysOf({ plan, tables }: DiffSide, index: number): Map<string, Path
   return new Map(pathways.map((one) => [one.id || one.name, one]));
 }
 
-function diffPathways(
-  name: string,
-  before: Map<string, Pathway>,
-  after: Map<string, Pathway>,
-  tested: boolean,
-): DatasetDiff {
+const inBoth = (
+  change: PathwayChange,
+  known: keyof Standing,
+): change is PathwayChange & Record<'before' | 'after', Standing> =>
+  [change.before, change.after].every((side) => side !== null && side[known] !== null);
+
+function diffPathways(name: string, before: Map<string, Pathway>, after: Map<string, Pathway>): DatasetDiff {
   const standing = (one?: Pathway): Standing | null => (one ? { direction: one.direction, fdr: one.fdr } : null);
-  const where = (among: Map<string, Pathway>, holds: (was?: Pathway, is?: Pathway) => unknown): PathwayChange[] =>
-    [...among]
-      .filter(([key]) => holds(before.get(key), after.get(key)))
-      .map(([key, { id, name }]) => ({ id, name, before: standing(before.get(key)), after: standing(after.get(key)) }));
+  const changesAmong = (pathways: Map<string, Pathway>): PathwayChange[] =>
+    [...pathways].map(([key, { id, name }]) => ({
+      id,
+      name,
+      before: standing(before.get(key)),
+      after: standing(after.get(key)),
+    }));
+  const [earlier, later] = [changesAmong(before), changesAmong(after)];
+
+  function where(
+    changes: PathwayChange[],
+    known: keyof Standing,
+    holds: (was: Standing, is: Standing) => boolean,
+  ): PathwayChange[] | null {
+    const comparable = changes.filter((change) => inBoth(change, known));
+    return comparable.length > 0 ? comparable.filter(({ before, after }) => holds(before, after)) : null;
+  }
   return {
     name,
-    becameSignificant: where(after, (was, is) => tested && was && is && !isSignificant(was) && isSignificant(is)),
-    ceasedToBeSignificant: where(before, (was, is) => tested && was && is && isSignificant(was) && !isSignificant(is)),
-    changedDirection: where(after, (was, is) => was?.direction && is?.direction && was.direction !== is.direction),
-    appeared: where(after, (was) => !was),
-    vanished: where(before, (_, is) => !is),
+    becameSignificant: where(later, 'fdr', (was, is) => !isSignificant(was) && isSignificant(is)),
+    ceasedToBeSignificant: where(earlier, 'fdr', (was, is) => isSignificant(was) && !isSignificant(is)),
+    changedDirection: where(later, 'direction', (was, is) => was.direction !== is.direction),
+    appeared: later.filter((change) => !change.before),
+    vanished: earlier.filter((change) => !change.after),
+    unrated: later.filter((change) => change.before && !inBoth(change, 'fdr')).length,
   };
 }
 
-function warningsFor(before: DiffSide, after: DiffSide): string[] {
+function warningsFor(before: DiffSide, after: DiffSide, datasets: DatasetDiff[]): string[] {
   const methods = [...new Set([before.plan.method, after.plan.method])];
   const swapped = before.plan.datasets.some(({ comparison: was }, index) => {
     const is = after.plan.datasets[index]?.comparison;
@@ -138,6 +163,8 @@ function warningsFor(before: DiffSide, after: DiffSide): string[] {
         !traitsOf(name).repeatable && `${name} is unseeded, so two runs of it differ even when nothing has changed.`,
     ),
     ...methods.map((name) => traitsOf(name).caveat ?? false),
+    datasets.some(({ unrated }) => unrated > 0) &&
+      'Pathways that lack an FDR in either run are not counted as having become or ceased to be significant.',
     swapped && 'The reference and test groups are swapped, so "Up" has opposite meanings in the two runs.',
     names(before) !== names(after) &&
       'The runs have different datasets. They are compared in order, as far as both have one.',
@@ -150,10 +177,15 @@ export function diffRuns(before: DiffSide, after: DiffSide): RunDiff {
   const changes = Object.keys({ ...was, ...is })
     .map((what) => ({ what, before: was[what] ?? null, after: is[what] ?? null }))
     .filter((change) => change.before !== change.after);
-  const tested = [before, after].every(({ plan }) => traitsOf(plan.method).compares);
   const datasets = after.plan.datasets
     .slice(0, before.plan.datasets.length)
-    .map(({ name }, index) => diffPathways(name, pathwaysOf(before, index), pathwaysOf(after, index), tested));
-  const diff = { before: before.runId, after: after.runId, changes, warnings: warningsFor(before, after), datasets };
+    .map(({ name }, index) => diffPathways(name, pathwaysOf(before, index), pathwaysOf(after, index)));
+  const diff = {
+    before: before.runId,
+    after: after.runId,
+    changes,
+    warnings: warningsFor(before, after, datasets),
+    datasets,
+  };
   return printsAs(`diff of ${before.runId} and ${after.runId}`, diff);
 }

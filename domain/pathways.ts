@@ -14,7 +14,7 @@ export type Pathway = z.infer<typeof pathway>;
 
 export const SIGNIFICANCE = 0.05;
 
-export const isSignificant = ({ fdr }: Pathway): boolean => fdr !== null && fdr < SIGNIFICANCE;
+export const isSignificant = ({ fdr }: Pick<Pathway, 'fdr'>): boolean => fdr !== null && fdr < SIGNIFICANCE;
 
 function cellsNamed({ header }: Table, name: string): (row: string[]) => string | undefined {
   const index = header.indexOf(name);

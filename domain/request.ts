@@ -59,6 +59,8 @@ const anyObject = z.record(z.string(), z.unknown());
 export function splitRequest(input: unknown): { options: RunOptions; datasets: Record<string, unknown>[] } {
   const fields = parseInput(anyObject, input);
   if ('datasets' in fields) {
+    const beside = Object.keys(datasetOptions.shape).find((field) => field !== 'parameters' && field in fields);
+    if (beside) throw new InvalidInputError(`${beside} goes into each of the datasets, not beside them.`);
     const several = runOptions.extend({ datasets: z.array(anyObject).min(1).max(MOST_DATASETS) });
     const { datasets, ...options } = parseInput(several, fields);
     return { options, datasets };

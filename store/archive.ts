@@ -25,7 +25,7 @@ const attempt = moment.extend({ by: z.string().optional() });
 const accepted = moment.extend({ analysisId: z.string(), unconfirmed: z.number() });
 const hold = z.object({ until: z.iso.datetime().optional() });
 const claim = z.object({ id: z.string(), requestHash: z.string() });
-const outage = z.object({ since: z.number(), until: z.number() });
+const outage = z.object({ since: z.number(), until: z.number(), sign: z.string().optional() });
 
 export interface RunFiles {
   folder: string;

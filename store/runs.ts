@@ -4,7 +4,7 @@ import { outcomeOf, REASONS, type Reason } from '../domain/outcomes.js';
 import type { Receipt, RunRecord, RunStart } from '../domain/record.js';
 import { uploadsIn } from '../domain/request.js';
 import type { Settings } from '../domain/settings.js';
-import type { Archive, WorkFiles } from './archive.js';
+import { serviceHash, type Archive, type WorkFiles } from './archive.js';
 import { releaseUpload } from './uploads.js';
 
 export type Retention = Pick<Settings, 'REACTOME_FLOW_KEEP' | 'REACTOME_FLOW_KEEP_UPLOADS'>;
@@ -64,6 +64,13 @@ async function receiptIn(work: WorkFiles): Promise<Receipt | undefined> {
   return unconfirmed > 0 ? { unconfirmed } : undefined;
 }
 
+/** A run that ran out of time says what was wrong with the service, if anything was while it lived. */
+async function outageDuring(archive: Archive, { service, createdAt }: RunStart): Promise<string> {
+  const outage = service === undefined ? undefined : await archive.service(serviceHash(service)).outage.read();
+  if (!outage?.sign || outage.until < Date.parse(createdAt)) return '';
+  return `The service's last outage began at ${new Date(outage.since).toISOString()}: ${outage.sign}`;
+}
+
 /** Gathers what the steps left into the run's record. The first ending stands. */
 export async function recordEnding(
   archive: Archive,
@@ -86,6 +93,7 @@ export async function recordEnding(
   if (earlier) return earlier;
 
   const ending = reason ?? (result ? undefined : 'store_corrupt');
+  const problem = ending === 'deadline' ? await outageDuring(archive, start).catch(() => '') : '';
   const now = Date.now();
   const keepMs = start.request.keep === undefined ? retention.REACTOME_FLOW_KEEP : toMs(start.request.keep);
   return record.settle({
@@ -93,7 +101,7 @@ export async function recordEnding(
     endedAt: new Date(now).toISOString(),
     keepUntil: new Date(now + keepMs).toISOString(),
     outcome: outcomeOf(ending),
-    trouble: ending && (trouble?.reason === ending ? trouble : { reason: ending, problem: '' }),
+    trouble: ending && (trouble?.reason === ending ? trouble : { reason: ending, problem }),
     plan,
     receipt,
     result,

@@ -30,7 +30,7 @@ export async function delayAfter(
     const since = continues && quietMs < 10 * longest ? known.since : now;
     const asked = Math.min(trouble.facts.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
     const delay = Math.max(asked, jittered(Math.min(Math.max((now - since) / 2, intervalMs), longest)));
-    await outage.write({ since, until: now + delay });
+    await outage.write({ since, until: now + delay, sign: trouble.message });
     return delay;
   } catch {
     // With the store out too, each run backs off alone.

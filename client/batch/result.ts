@@ -11,6 +11,7 @@ import type { Context } from '../context.js';
 import { diff } from '../diff.js';
 import { folderName, spreadsheetText, writeFiles } from '../result-files.js';
 import { RunResult } from '../result.js';
+import { DIFF_FILE, prepareFolder, SUMMARY_FILE } from './folder.js';
 
 export const batchRowResult = z.object({
   runId: z.string(),
@@ -35,8 +36,8 @@ export const batchRowResult = z.object({
     }),
   ),
   rerunOf: z.string().optional(),
-  /** How many pathways changed in each way since `rerunOf`, where both runs are complete. */
-  changes: z.record(z.enum(PATHWAY_CHANGES), z.number()).optional(),
+  /** How many pathways changed in each way since `rerunOf`, where both runs are complete. Null is unknown. */
+  changes: z.record(z.enum(PATHWAY_CHANGES), z.number().nullable()).optional(),
 });
 export type BatchRowResult = z.infer<typeof batchRowResult>;
 
@@ -49,9 +50,9 @@ async function diffSince(context: Context, rerunOf: string | undefined, runId: s
 }
 
 function changesIn({ datasets }: RunDiff): BatchRowResult['changes'] {
-  const totals = { becameSignificant: 0, ceasedToBeSignificant: 0, changedDirection: 0, appeared: 0, vanished: 0 };
-  for (const dataset of datasets) for (const kind of PATHWAY_CHANGES) totals[kind] += dataset[kind].length;
-  return totals;
+  const total = (kind: (typeof PATHWAY_CHANGES)[number]): number | null =>
+    datasets.some((dataset) => dataset[kind] === null) ? null : datasets.flatMap((dataset) => dataset[kind]).length;
+  return batchRowResult.shape.changes.parse(Object.fromEntries(PATHWAY_CHANGES.map((kind) => [kind, total(kind)])));
 }
 
 /** The rows of a batch in the file's order, with the warnings of their diffs. It is for the user, not for a model. */
@@ -106,7 +107,7 @@ export class BatchResult {
 
   /** One line for each row, as tab-separated text. An unknown count is an empty cell, never 0. */
   summaryTable(): string {
-    const reran = this.rows.some(({ rerunOf }) => rerunOf !== undefined);
+    const reran = this.#isRerun();
     const perDataset = ['name', 'reference', 'test', 'pathwayCount', 'significantCount', 'fdrAdjusted'] as const;
     const perRow = ['folder', 'label', 'runId', 'outcome', 'reason', 'retryable', 'method', 'release'] as const;
     const header = [
@@ -128,10 +129,11 @@ export class BatchResult {
     );
   }
 
-  /** Writes `summary.tsv`, and a folder for each ended row with its files and, for a rerun, `diff.json`. */
-  async writeTo(folder: string): Promise<void> {
+  /** Writes `summary.tsv`, and a folder for each ended row with its files and, for a rerun, `diff.json`. Returns where. */
+  async writeTo(wanted: string): Promise<string> {
     const { archive } = this.#context;
-    await writeFiles(folder, [{ name: 'summary.tsv', text: () => Promise.resolve(this.summaryTable()) }]);
+    const folder = await prepareFolder(wanted, this.batchId, this.#isRerun());
+    await writeFiles(folder, [{ name: SUMMARY_FILE, text: () => Promise.resolve(this.summaryTable()) }]);
     for (const row of this.rows) {
       const record = await archive.run(row.runId).record.read();
       if (!record) continue;
@@ -139,8 +141,13 @@ export class BatchResult {
       const since = await diffSince(this.#context, row.rerunOf, row.runId);
       if (since)
         await writeFiles(join(folder, row.folder), [
-          { name: 'diff.json', text: () => Promise.resolve(JSON.stringify(since, null, 2)) },
+          { name: DIFF_FILE, text: () => Promise.resolve(JSON.stringify(since, null, 2)) },
         ]);
     }
+    return folder;
+  }
+
+  #isRerun(): boolean {
+    return this.rows.some(({ rerunOf }) => rerunOf !== undefined);
   }
 }

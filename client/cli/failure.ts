@@ -1,4 +1,4 @@
-import { FlowError, type ErrorCode } from '../../domain/errors.js';
+import { FlowError, InvalidInputError, LimitError, type ErrorCode } from '../../domain/errors.js';
 import { EXIT, print, say } from './output.js';
 
 const EXITS: Record<ErrorCode, number> = {
@@ -14,6 +14,13 @@ const EXITS: Record<ErrorCode, number> = {
 
 /** The person stopped the command. The work that it was following goes on. */
 export class Interrupted extends Error {}
+
+/** Work that was refused before it had an id still gets an outcome, so that a script has one field to look at. */
+export function verdictOn(error: unknown): object {
+  const isFull = error instanceof LimitError && error.limit === 'store';
+  if (!(error instanceof InvalidInputError || error instanceof LimitError)) return {};
+  return { outcome: 'rejected', reason: isFull ? 'store_full' : 'invalid_request', retryable: isFull };
+}
 
 /** Says what went wrong, as JSON too if that was asked for, and returns the exit status. */
 export function reportFailure(error: unknown, asJson: boolean, fields: object = {}): number {

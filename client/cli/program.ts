@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
-import { InvalidInputError, parseInput } from '../../domain/errors.js';
-import { Interrupted, reportFailure } from './failure.js';
+import { parseInput } from '../../domain/errors.js';
+import { Interrupted, reportFailure, verdictOn } from './failure.js';
 import { requestFlags } from './flags.js';
 import { commandFlags, type Handler } from './invocation.js';
 import { checkOutFolder } from './out-folder.js';
@@ -32,8 +32,7 @@ function handle(command: Command, load: () => Promise<Handler>, fields: Fields =
       if (output) print(output, flags.json ?? false);
       process.exitCode = output?.exit;
     } catch (error) {
-      const rejected = rejects && error instanceof InvalidInputError && Object.keys(onFailure).length === 0;
-      const verdict = rejected ? { outcome: 'rejected', reason: 'invalid_request', retryable: false } : onFailure;
+      const verdict = rejects && Object.keys(onFailure).length === 0 ? verdictOn(error) : onFailure;
       process.exitCode = reportFailure(error, flags.json ?? false, verdict);
     }
   });

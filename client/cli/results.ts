@@ -11,8 +11,9 @@ import {
 } from '../../domain/phrases.js';
 import type { UserDataset, UserView } from '../../domain/user-view.js';
 import type { BatchResult, BatchRowResult, RunResult } from '../index.js';
+import { holdsResult } from '../result-files.js';
 import type { Invocation } from './invocation.js';
-import { aligned, EXIT, lines, paragraphs, type Output } from './output.js';
+import { aligned, EXIT, lines, paragraphs, say, type Output } from './output.js';
 
 const exitFor = (outcome: Outcome): number =>
   outcome === 'complete' ? EXIT.success : outcome === 'rejected' ? EXIT.badInput : EXIT.unsuccessful;
@@ -60,6 +61,8 @@ export async function runOutput(result: RunResult, { out, top, for: audience }: 
   const { runId, outcome, reason, retryable } = result;
   const [model, user, exit] = [result.forModel({ top }), result.forUser({ top }), exitFor(outcome)];
   const files = out !== undefined && user.datasets.length > 0 ? await result.writeTo(out) : undefined;
+  if (out !== undefined && !files && (await holdsResult(out)))
+    say(`Nothing was written. The files in ${out} are those of an earlier run.`);
   if (audience === 'model') return { json: model, text: JSON.stringify(model, null, 2), exit };
   const where = files
     ? lines('Written:', ...files.map((file) => `  ${file}`))
@@ -80,7 +83,7 @@ function rowCells({ runId, label, outcome, reason, datasets, changes }: BatchRow
   );
   const since =
     changes &&
-    `+${changes.becameSignificant} -${changes.ceasedToBeSignificant} significant, ${changes.changedDirection} turned, ${changes.appeared} appeared, ${changes.vanished} vanished`;
+    `+${changes.becameSignificant ?? '?'} -${changes.ceasedToBeSignificant ?? '?'} significant, ${changes.changedDirection ?? '?'} turned, ${changes.appeared} appeared, ${changes.vanished} vanished`;
   return [
     runId,
     label,
@@ -93,7 +96,7 @@ function rowCells({ runId, label, outcome, reason, datasets, changes }: BatchRow
 
 export async function batchOutput(result: BatchResult, { out }: Invocation['flags']): Promise<Output> {
   const { batchId, rows, warnings } = result;
-  if (out !== undefined) await result.writeTo(out);
+  const folder = out === undefined ? undefined : await result.writeTo(out);
   const header = [
     'Run',
     'Label',
@@ -112,13 +115,13 @@ export async function batchOutput(result: BatchResult, { out }: Invocation['flag
     lines(
       rows.some(({ retryable }) => retryable) &&
         `To run the retryable failures again: reactome-flow rerun ${batchId} --failed`,
-      out === undefined
+      folder === undefined
         ? `For the summary and a folder for each row: reactome-flow result ${batchId} --out DIR`
-        : `Written: ${out}`,
+        : `Written: ${folder}`,
     ),
   );
   return {
-    json: { batchId, rows, warnings },
+    json: { batchId, rows, warnings, folder },
     text,
     exit: rows.every(({ outcome }) => outcome === 'complete') ? EXIT.success : EXIT.unsuccessful,
   };

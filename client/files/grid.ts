@@ -94,7 +94,7 @@ export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<
   for await (const batch of joined([grid.head], grid.rest)) {
     for (const row of batch) {
       if (rows.push({ line: row.line, cells: cleanRow(row).cells }) > maxRows + 1) {
-        throw overLimit(`The table has more than the limit of ${counted(maxRows, 'row')}.`);
+        throw overLimit(`The table has more than the limit of ${counted(maxRows, 'row')} (REACTOME_FLOW_MAX_ROWS).`);
       }
       checkCellCount((cellCount += row.cells.length));
     }

@@ -49,11 +49,12 @@ export const runDiff = z.object({
   datasets: z.array(
     z.object({
       name: z.string(),
-      becameSignificant: changed,
-      ceasedToBeSignificant: changed,
-      changedDirection: changed,
+      becameSignificant: changed.nullable(),
+      ceasedToBeSignificant: changed.nullable(),
+      changedDirection: changed.nullable(),
       appeared: changed,
       vanished: changed,
+      unrated: z.number(),
     }),
   ),
 });

@@ -114,7 +114,9 @@ class Collector {
     // The copy lets go of the chunk of the file that the cell was sliced from.
     this.#ids.push(structuredClone(plan.identify?.(cell) ?? cell));
     if (this.#ids.length > limits.maxRows) {
-      throw overLimit(`The matrix has more than the limit of ${counted(limits.maxRows, 'row')}.`);
+      throw overLimit(
+        `The matrix has more than the limit of ${counted(limits.maxRows, 'row')} (REACTOME_FLOW_MAX_ROWS).`,
+      );
     }
     // Empty cells and exponents grow when they are written out.
     if (this.#store.bytes > 2 * limits.maxMatrixBytes) throw tooLarge(limits.maxMatrixBytes);

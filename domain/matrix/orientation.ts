@@ -77,7 +77,9 @@ export async function transpose(
         checkWidth(row);
         const values = `${genes.map((column) => clean(row.cells[column])).join('\t')}\t`;
         if (samples.push({ name, line: row.line, values }) > limits.maxSamples) {
-          throw overLimit(`The matrix has more than the limit of ${counted(limits.maxSamples, 'sample')}.`);
+          throw overLimit(
+            `The matrix has more than the limit of ${counted(limits.maxSamples, 'sample')} (REACTOME_FLOW_MAX_SAMPLES).`,
+          );
         }
       }
     }

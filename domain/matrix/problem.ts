@@ -26,7 +26,9 @@ export const overLimit = (message: string): ReadingProblem =>
   new ReadingProblem({ outcome: 'refuse', message, choices: [], limit: true });
 
 export const tooLarge = (bytes: number): ReadingProblem =>
-  overLimit(`The content is larger than the limit of ${counted(bytes, 'byte')} (after decompression).`);
+  overLimit(
+    `The content is larger than the limit of ${counted(bytes, 'byte')} after decompression (REACTOME_FLOW_MAX_MATRIX_MB).`,
+  );
 
 export function question(doubt: string, offers: Partial<Record<Option, string[]>>): ReadingProblem {
   const choices: Choice[] = Object.entries(offers).map(([option, values]) => ({ option, values }));

@@ -41,7 +41,9 @@ function shortened(names: string[]): string[] {
 
 function checkSamples(names: string[], { maxSamples }: ReadLimits): void {
   if (names.length > maxSamples) {
-    throw overLimit(`The matrix has ${counted(names.length, 'sample')}; the limit is ${maxSamples}.`);
+    throw overLimit(
+      `The matrix has ${counted(names.length, 'sample')}; the limit is ${maxSamples} (REACTOME_FLOW_MAX_SAMPLES).`,
+    );
   }
   if (names.length === 0) throw refusal('No column holds the values of a sample.');
   if (names.length === 1) {

@@ -35,7 +35,10 @@ test('a dry run starts nothing, and nor does a batch whose results would not fit
   const file = fileWith('batch.json', JSON.stringify([MELANOMA, MELANOMA, MELANOMA]));
   const [roomy, tight] = [await deployment.scene(), await deployment.scene({}, { REACTOME_FLOW_QUOTA_MB: '2.5' })];
   expect(await roomy.cli('batch', file, '--dry-run')).toMatchObject({ code: 0, json: { dryRun: true } });
-  expect(await tight.cli('batch', file)).toMatchObject({ code: 2, json: { error: { code: 'limit' } } });
+  expect(await tight.cli('batch', file)).toMatchObject({
+    code: 2,
+    json: { outcome: 'rejected', error: { code: 'limit' } },
+  });
   expect([roomy.sandbox.submissions, tight.sandbox.submissions, leftovers()]).toEqual([[], [], []]);
 });
 
@@ -107,4 +110,61 @@ test('runs older than a release are rerun once, each with its diff, and a lost u
   ]);
   expect(filesIn(out).filter((name) => name.endsWith('diff.json'))).toHaveLength(1);
   expect((await flow.rerunMany({ olderThanRelease: 81 })).batch).toBeUndefined();
+});
+
+test('a rerun with another method leaves out the earlier parameters that it lacks', async () => {
+  const { flow, sandbox } = await deployment.scene();
+  const parameters = { min_size: 5, use_interactors: true };
+  const { runId } = await (await flow.start({ ...MELANOMA, method: 'ssGSEA', parameters })).wait();
+  expect((await (await flow.rerun(runId, { method: 'Camera' })).wait()).outcome).toBe('complete');
+  const sent = sandbox.submissions.map((one) => Object.keys({ ...one.parameters, ...one.datasets[0].parameters }));
+  expect(sent.map((names) => Object.keys(parameters).filter((name) => names.includes(name)))).toEqual([
+    ['min_size', 'use_interactors'],
+    ['use_interactors'],
+  ]);
+});
+
+test('failures are rerun until repaired and no further, and no folder mixes two batches', async () => {
+  const { cli, sandbox } = await deployment.scene();
+  const batchOf = (...names: string[]) =>
+    fileWith(
+      'batch.csv',
+      ['accession,name,label', ...names.map((name) => `EXAMPLE_MEL_RNA,${name},${name}`)].join('\n'),
+    );
+  const out = scratchFolder();
+  const tables = () =>
+    filesIn(out)
+      .filter((name) => /(pathways|summary)\.tsv$/.test(name))
+      .sort();
+  sandbox.jobFault({
+    kind: 'fail',
+    description: 'CONNECTION_FORCED',
+    when: ({ datasets }) => datasets[0].name === 'b',
+  });
+  const { batchId } = (await cli('batch', batchOf('a', 'b'), '--out', out)).json;
+
+  const { json: again } = await cli('rerun', batchId, '--failed', '--out', out);
+  const rerunTables = [`${again.batchId}/1-b/pathways.tsv`, `${again.batchId}/summary.tsv`];
+  expect([again.folder, tables()]).toEqual([
+    join(out, again.batchId),
+    ['1-a/pathways.tsv', ...rerunTables, 'summary.tsv'],
+  ]);
+  expect(await cli('rerun', batchId, '--failed')).toMatchObject({ code: 0, json: { rows: [] } });
+  expect(sandbox.submissions).toHaveLength(3);
+  expect(await cli('resume', batchId)).toMatchObject({ code: 2, stderr: expect.stringMatching(/has ended/) });
+
+  fileWith('notes.txt', 'mine', join(out, '1-a'));
+  await cli('batch', batchOf('c'), '--out', out);
+  expect(tables()).toEqual(['1-c/pathways.tsv', ...rerunTables, 'summary.tsv']);
+  expect(filesIn(out).filter((name) => /^\d-[ab]/.test(name))).toEqual(['1-a/notes.txt']);
+});
+
+test('an unsuccessful run says that the files in its folder are not its own', async () => {
+  const { cli } = await deployment.scene();
+  const out = scratchFolder();
+  const rejected = () => cli('run', 'EXAMPLE_MEL_RNA', '--factor', 'nope', '--out', out);
+  expect((await rejected()).stderr).not.toMatch(/earlier run/);
+  await cli('run', 'EXAMPLE_MEL_RNA', '--out', out);
+  expect((await rejected()).stderr).toMatch(/earlier run/);
+  expect(filesIn(out)).toContain('pathways.tsv');
 });

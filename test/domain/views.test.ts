@@ -99,15 +99,35 @@ test('a diff sorts pathways by what happened to them, and warns of what would mi
   const header = 'Pathway,Direction,FDR';
   const before = {
     ...recordOf('PADOG'),
-    tables: [tableOf(header, 'same,Up,0.01', 'rises,Up,0.2', 'falls,Up,0.01', 'turns,Up,0.01', 'goes,Up,0.01')],
+    tables: [
+      tableOf(
+        header,
+        'same,Up,0.01',
+        'rises,Up,0.2',
+        'falls,Up,0.01',
+        'blanks,Up,0.01',
+        'turns,Up,0.01',
+        'goes,Up,0.01',
+      ),
+    ],
   };
   const swapped = { comparison: { ...COMPARISON, reference: 'b', test: 'a' } };
   const after = {
     ...recordOf('PADOG', swapped, '94'),
-    tables: [tableOf(header, 'same,Up,0.02', 'rises,Up,0.01', 'falls,Up,NA', 'turns,Down,0.01', 'comes,Up,0.01')],
+    tables: [
+      tableOf(
+        header,
+        'same,Up,0.02',
+        'rises,Up,0.01',
+        'falls,Up,0.3',
+        'blanks,Up,NA',
+        'turns,Down,0.01',
+        'comes,Up,0.01',
+      ),
+    ],
   };
   const {
-    datasets: [{ name, ...kinds }],
+    datasets: [{ name, unrated, ...kinds }],
     changes,
     warnings,
   } = diffRuns(before, after);
@@ -126,7 +146,17 @@ test('a diff sorts pathways by what happened to them, and warns of what would mi
     },
   ]);
   expect(changes.map(({ what }) => what)).toEqual(['release', 'reference', 'test']);
-  expect(warnings.join(' ')).toMatch(/PADOG is unseeded.*swapped/);
+  expect(warnings.join(' ')).toMatch(/PADOG is unseeded.*lack an FDR.*swapped/);
+  expect(unrated).toBe(1);
+});
+
+test('a diff says "not known", and not 0, where a run has no FDR or direction to compare', () => {
+  const side = (record, row: string) => ({ ...record, tables: [tableOf('Pathway,Direction,FDR', row)] });
+  const since = (record, row: string) => diffRuns(side(recordOf('Camera'), 'p,Up,0.01'), side(record, row)).datasets[0];
+  const unknown = { becameSignificant: null, ceasedToBeSignificant: null, appeared: [] };
+  expect(since(recordOf('Camera'), 'p,Up,0.02')).toMatchObject({ ceasedToBeSignificant: [], unrated: 0 });
+  expect(since(recordOf('Camera'), 'p,Up,NA')).toMatchObject({ ...unknown, changedDirection: [] });
+  expect(since(recordOf('ssGSEA', {}), 'p,Up,0.5')).toMatchObject({ ...unknown, changedDirection: null });
 });
 
 test('a diff sees a covariate whose values were corrected', () => {

@@ -152,10 +152,14 @@ test('an unknown status word is not success: the run times out', async () => {
   expect(await inTemporal(result.runId)).toEqual({ status: 'FAILED', type: 'deadline' });
 });
 
-test('a service that stays down ends in the deadline, not in its last error', async () => {
+test('a service that stays down ends in the deadline, and the user hears of the outage', async () => {
   const { flow, sandbox } = await deployment.scene();
   sandbox.fault({ endpoint: 'any', kind: 503, times: Infinity });
-  expect(await (await flow.start({ ...MELANOMA, deadline: '2s' })).wait()).toMatchObject({ outcome: 'timed_out' });
+  const result = await (await flow.start({ ...MELANOMA, deadline: '6s' })).wait();
+  expect(result.forUser()).toMatchObject({
+    outcome: 'timed_out',
+    message: expect.stringMatching(/outage.*answered 503/),
+  });
 });
 
 test('cancelled while it polls, and the history does not grow with the polls', async () => {

@@ -1,4 +1,6 @@
+import { InvalidInputError } from '../../../domain/errors.js';
 import { counted } from '../../../domain/phrases.js';
+import type { Batch, ReactomeFlow } from '../../index.js';
 import { followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';
@@ -24,17 +26,23 @@ export const batch: Handler = (invocation) =>
     };
   });
 
+async function liveBatch(flow: ReactomeFlow, batchId: string): Promise<Batch> {
+  const handle = flow.batch(batchId);
+  if ((await handle.status()).stage !== 'ended') return handle;
+  throw new InvalidInputError(`${batchId} has ended. \`reactome-flow rerun ${batchId}\` runs its rows again.`);
+}
+
 export const pause: Handler = (invocation) =>
   withSession(invocation, 'server', async ({ flow }) => {
     const [batchId = ''] = invocation.args;
-    await flow.batch(batchId).pause();
+    await (await liveBatch(flow, batchId)).pause();
     return { json: { batchId, paused: true }, text: `${batchId} starts no more rows. Those that have started go on.` };
   });
 
 export const resume: Handler = (invocation) =>
   withSession(invocation, 'server', async (session) => {
     const [batchId = ''] = invocation.args;
-    await session.flow.batch(batchId).resume();
+    await (await liveBatch(session.flow, batchId)).resume();
     session.warnIfUnattended(batchId);
     return { json: { batchId, paused: false }, text: `${batchId} goes on.` };
   });

@@ -16,7 +16,10 @@ async function rerunMany(selection: RerunSelection, session: Session, invocation
   for (const { runId, message } of skipped) say(`${runId} is not rerun. ${message}`);
   const output = batch
     ? await followOrDetach(batch, session, invocation)
-    : { json: { batchId: null, rows: [] }, text: 'Nothing to rerun.' };
+    : {
+        json: { batchId: null, rows: [] },
+        text: 'Nothing to rerun. A run that a rerun has replaced is not run again.',
+      };
   return {
     ...output,
     json: Object.assign({}, output.json, { skipped }),
@@ -57,6 +60,7 @@ const standing = (side: PathwayChange['before']): string =>
 function datasetText(dataset: DatasetDiff): string {
   const sections = PATHWAY_CHANGES.map((kind) => {
     const pathways = dataset[kind];
+    if (!pathways) return `${TITLES[kind]}: not known`;
     const rows = pathways
       .slice(0, SHOWN)
       .map(({ id, name, before, after }) => [id, standing(before), standing(after), name]);
@@ -66,7 +70,11 @@ function datasetText(dataset: DatasetDiff): string {
       pathways.length > SHOWN && `  and ${pathways.length - SHOWN} more; --json has them all`,
     );
   });
-  return lines(dataset.name, ...sections);
+  return lines(
+    dataset.name,
+    ...sections,
+    dataset.unrated > 0 && `Without an FDR in one run or both: ${dataset.unrated}`,
+  );
 }
 
 export const diff: Handler = (invocation) =>

@@ -3,13 +3,13 @@ import { z } from 'zod';
 import { codeOf, InvalidInputError, parseInput } from '../../../domain/errors.js';
 import { isBatchId } from '../../batch/batch.js';
 import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
-import { listFilter } from '../../list.js';
+import { DEFAULT_LIMIT, listFilter } from '../../list.js';
 import { withPathsBeside } from '../../request-text.js';
 import { parseRunRequest } from '../../requests.js';
 import { checkSparesInputs } from '../../result-files.js';
 import { follow, followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
-import { aligned, lines } from '../output.js';
+import { aligned, lines, say } from '../output.js';
 import { batchReading, runReading } from '../progress.js';
 import { batchOutput, runOutput } from '../results.js';
 import { withSession } from '../session.js';
@@ -112,6 +112,8 @@ export const list: Handler = (invocation) =>
   withSession(invocation, 'nothing', async ({ flow }) => {
     const { owner, ...filter } = parseInput(listFilter.extend({ owner: z.string().optional() }), invocation.fields);
     const json = await (owner === undefined ? flow : flow.as(owner)).list(filter);
+    if (json.length === (filter.limit ?? DEFAULT_LIMIT))
+      say(`These are the newest ${json.length}. --limit shows more.`);
     const rows = json.map((one) => [
       one.runId,
       one.createdAt.slice(0, 19),

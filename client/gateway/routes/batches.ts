@@ -4,7 +4,7 @@ import { runOptions } from '../../../domain/request.js';
 import { batchStatus } from '../../batch/batch.js';
 import { batchRowResult } from '../../batch/result.js';
 import type { BatchRow } from '../../index.js';
-import { rerunSelection } from '../../rerun.js';
+import { rerunSelection } from '../../rerun-selection.js';
 import type { App } from '../caller.js';
 import { download } from '../downloads.js';
 import type { SendEvents } from '../events.js';
