@@ -17,7 +17,7 @@ import { history } from './sections/history.js';
 import { readingFiles } from './sections/reading.js';
 import { recovery } from './sections/recovery.js';
 import { largeMatrix, tenfold } from './sections/sizes.js';
-import { waiting } from './sections/waiting.js';
+import { firstLoad, waiting } from './sections/waiting.js';
 
 interface Section {
   name: string;
@@ -28,6 +28,7 @@ interface Section {
 
 const SECTIONS: Section[] = [
   { name: 'waiting', measure: waiting },
+  { name: 'first-load', measure: firstLoad },
   { name: 'calls', measure: calls },
   { name: 'commands', measure: commands },
   { name: 'places', measure: places },

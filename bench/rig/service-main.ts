@@ -4,9 +4,10 @@ import { randomFrom } from '../../sandbox/gsa/random.js';
 import { startGsaSandbox } from '../../sandbox/gsa/server.js';
 import type { Stage } from '../../sandbox/gsa/timeline.js';
 import { LARGE, servicePlan } from './service.js';
-import { jittered } from './timelines.js';
+import { firstLoads, jittered } from './timelines.js';
 
-const { size, analysisMs, recorded, largeMatrixBytes } = servicePlan.parse(JSON.parse(process.argv[2] ?? '{}'));
+const plan = servicePlan.parse(JSON.parse(process.argv[2] ?? '{}'));
+const { size, analysisMs, recorded, largeMatrixBytes } = plan;
 
 /** A method's nth job has the same stages in every process with this seed. Its first is a short one, to warm up. */
 function timelines({ seed, scale }: { seed: string; scale: number }): (method: string) => Stage[] {
@@ -34,6 +35,7 @@ function largeDataset(bytes: number): OwnDataset {
   return { source: 'example_datasets', id: LARGE.accession, summary, matrix: `${lines.join('\n')}\n` };
 }
 
-const sandbox = await startGsaSandbox({ size, analysisMs, timeline: recorded && timelines(recorded) });
+const loadMs = recorded && plan.firstLoads ? firstLoads(recorded.seed) : undefined;
+const sandbox = await startGsaSandbox({ size, loadMs, analysisMs, timeline: recorded && timelines(recorded) });
 if (largeMatrixBytes) sandbox.addDataset(largeDataset(largeMatrixBytes));
 console.log(JSON.stringify({ url: sandbox.url }));

@@ -12,6 +12,8 @@ export const servicePlan = z.object({
   analysisMs: z.number().default(0),
   /** Use the recorded stage timings, with jitter, in place of `analysisMs`. */
   recorded: z.object({ seed: z.string(), scale: z.number() }).optional(),
+  /** With `recorded`: every load takes as long as a dataset's first. */
+  firstLoads: z.boolean().optional(),
   /** Offer `LARGE`, with a matrix of this size. */
   largeMatrixBytes: z.number().optional(),
 });

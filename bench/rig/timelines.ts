@@ -55,3 +55,11 @@ export function jittered(method: RecordedMethod, seed: string, scale: number): S
     return { ...next, atMs };
   });
 }
+
+/** The recorded first load of EXAMPLE_MEL_RNA was still running at the first of these moments, and done at the second. */
+const [LOAD_RUNNING_MS, LOAD_DONE_MS] = [31, 1034];
+
+export function firstLoads(seed: string): () => number {
+  const random = randomFrom(`${seed} loads`);
+  return () => LOAD_RUNNING_MS + random() * (LOAD_DONE_MS - LOAD_RUNNING_MS);
+}

@@ -22,6 +22,13 @@ interface Trial {
   mostPollsInASecond: number;
 }
 
+interface Contest {
+  method: RecordedMethod;
+  ours: Trial[];
+  script1s: Trial[];
+  script10s: Trial[];
+}
+
 const MOST_REQUESTS = { Camera: 1.5, PADOG: 0.6 };
 /** Longer than a start takes, up to its submission, so that no two starts meet. */
 const STAGGER_MS = 1800;
@@ -43,41 +50,46 @@ async function trialsOf({ service, totals }: Contestant, method: RecordedMethod)
   });
 }
 
-function rowsFor(method: RecordedMethod, ours: Trial[], fast: Trial[], slow: Trial[]): Row[] {
-  const average = (trials: Trial[], key: keyof Trial): number => mean(trials.map((trial) => trial[key]));
-  const most = (trials: Trial[], key: keyof Trial): number => Math.max(...trials.map((trial) => trial[key]));
-  const scripts = (show: (trials: Trial[]) => string): string =>
-    `1 s script: ${show(fast)}; 10 s script: ${show(slow)}`;
+const average = (trials: Trial[], key: keyof Trial): number => mean(trials.map((trial) => trial[key]));
+const most = (trials: Trial[], key: keyof Trial): number => Math.max(...trials.map((trial) => trial[key]));
+const scripts = ({ script1s, script10s }: Contest, show: (trials: Trial[]) => string): string =>
+  `1 s script: ${show(script1s)}; 10 s script: ${show(script10s)}`;
+
+function inHandRow(contest: Contest, dataset: string): Row {
+  const { method, ours, script1s } = contest;
   const total = (trials: Trial[]): string => `${figure(average(trials, 'totalMs') / 1000, 2)} s`;
+  const later = ours.map(({ totalMs }, index) => totalMs - (script1s[index]?.totalMs ?? NaN));
+  const difference = `${figure(Math.abs(mean(later)) / 1000, 2)} ± ${seconds(standardError(later))}`;
+  return {
+    measure: `${method}, ${dataset}: request to result in hand, mean of ${ours.length}`,
+    ours: `${total(ours)} (${difference} ${mean(later) > 0 ? 'later' : 'sooner'})`,
+    baseline: scripts(contest, total),
+    target: { text: 'no later than the 1 s script', met: mean(later) <= 0 },
+  };
+}
+
+function pollingRows(contest: Contest): Row[] {
+  const { method, ours, script1s } = contest;
   const lag = (trials: Trial[]): string => `${seconds(average(trials, 'lagMs'))}, ${seconds(most(trials, 'lagMs'))}`;
   const requests = (trials: Trial[]): string => figure(average(trials, 'requests'), 1);
-
-  const later = ours.map(({ totalMs }, index) => totalMs - (fast[index]?.totalMs ?? NaN));
-  const difference = `${figure(Math.abs(mean(later)) / 1000, 2)} ± ${seconds(standardError(later))}`;
-  const share = average(ours, 'requests') / average(fast, 'requests');
+  const share = average(ours, 'requests') / average(script1s, 'requests');
   return [
-    {
-      measure: `${method}: request to result in hand, mean of ${ours.length}`,
-      ours: `${total(ours)} (${difference} ${mean(later) > 0 ? 'later' : 'sooner'})`,
-      baseline: scripts(total),
-      target: { text: 'no later than the 1 s script', met: mean(later) <= 0 },
-    },
     {
       measure: `${method}: end of the job to the request for its result, mean and worst`,
       ours: lag(ours),
-      baseline: scripts(lag),
+      baseline: scripts(contest, lag),
       target: { text: 'within 1 s', met: most(ours, 'lagMs') <= 1000 },
     },
     {
       measure: `${method}: most status requests in any second`,
       ours: figure(most(ours, 'mostPollsInASecond')),
-      baseline: scripts((trials) => figure(most(trials, 'mostPollsInASecond'))),
+      baseline: scripts(contest, (trials) => figure(most(trials, 'mostPollsInASecond'))),
       target: { text: 'at most 3', met: most(ours, 'mostPollsInASecond') <= 3 },
     },
     {
       measure: `${method}: status and result requests, mean`,
       ours: `${requests(ours)} (${percent(share)})`,
-      baseline: scripts(requests),
+      baseline: scripts(contest, requests),
       target: {
         text: `at most ${percent(MOST_REQUESTS[method])} of the 1 s script's`,
         met: share <= MOST_REQUESTS[method],
@@ -87,7 +99,7 @@ function rowsFor(method: RecordedMethod, ours: Trial[], fast: Trial[], slow: Tri
 }
 
 /** Whole analyses on the recorded timelines: ours against scripts that poll every 1 s and every 10 s. */
-export async function waiting(lab: Lab): Promise<Findings> {
+async function compete(lab: Lab, firstLoads: boolean): Promise<Contest[]> {
   const recorded = { seed: lab.seed, scale: lab.quick ? 0.05 : 1 };
   // A sandbox for each, since one that is reading a submission answers nobody else.
   const contestant = (service: Service, run: Contestant['analyse']): Contestant => ({
@@ -96,13 +108,13 @@ export async function waiting(lab: Lab): Promise<Findings> {
     totals: { Camera: [], PADOG: [] },
   });
   async function script(intervalMs: number): Promise<Contestant> {
-    const service = await startService(lab, { recorded });
+    const service = await startService(lab, { recorded, firstLoads });
     await analyseByScript(service.url, MELANOMA, 100);
     await analyseByScript(service.url, { ...MELANOMA, method: 'PADOG' }, 100);
     return contestant(service, (method) => analyseByScript(service.url, { ...MELANOMA, method }, intervalMs));
   }
   async function product(): Promise<Contestant> {
-    const service = await startService(lab, { recorded });
+    const service = await startService(lab, { recorded, firstLoads });
     const dev = await startDev(lab, service, { REACTOME_FLOW_MAX_ANALYSES: '20' });
     const ours = contestant(service, (method) => analyse(dev, { ...MELANOMA, method }));
     await ours.analyse('Camera');
@@ -127,7 +139,7 @@ export async function waiting(lab: Lab): Promise<Findings> {
     }),
   );
 
-  const raw = await Promise.all(
+  return Promise.all(
     (['Camera', 'PADOG'] satisfies RecordedMethod[]).map(async (method) => ({
       method,
       ours: await trialsOf(ours, method),
@@ -135,11 +147,21 @@ export async function waiting(lab: Lab): Promise<Findings> {
       script10s: await trialsOf(slow, method),
     })),
   );
+}
+
+/** The service has the dataset already, which leaves a script nothing to lose while it loads. */
+export async function waiting(lab: Lab): Promise<Findings> {
+  const raw = await compete(lab, false);
   return {
-    rows: raw.flatMap(({ method, ours, script1s, script10s }) => rowsFor(method, ours, script1s, script10s)),
+    rows: raw.flatMap((contest) => [inHandRow(contest, 'dataset already loaded'), ...pollingRows(contest)]),
     notes: [
       '"Later" and "sooner" are the mean difference from the 1 s script on the same timelines, ± its standard error. The runs overlap, so the admission limit is 20.',
     ],
     raw,
   };
+}
+
+export async function firstLoad(lab: Lab): Promise<Findings> {
+  const raw = await compete(lab, true);
+  return { rows: raw.map((contest) => inHandRow(contest, 'dataset not yet loaded')), notes: [], raw };
 }

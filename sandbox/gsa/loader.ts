@@ -14,6 +14,9 @@ export interface Load extends JobRecord {
   datasetId: string | null;
 }
 
+/** A number is the time of a first load. A function gives the time of every load, as if each were a first. */
+export type LoadMs = number | (() => number);
+
 /** The `/data` half of the service: loads datasets, and keeps them until they are expired. */
 export class Loader {
   readonly log: Load[] = [];
@@ -24,7 +27,7 @@ export class Loader {
   constructor(
     private readonly catalogue: Catalogue,
     readonly queue: Queue,
-    private readonly loadMs: number,
+    private readonly loadMs: LoadMs,
   ) {}
 
   load(source: string, body: Buffer): Reply {
@@ -81,7 +84,11 @@ export class Loader {
     const stored = this.summaries.has(id) && this.matrices.has(id);
     return {
       record,
-      stages: loadTimeline(record.source, id, stored ? 0 : this.loadMs),
+      stages: loadTimeline(
+        record.source,
+        id,
+        typeof this.loadMs === 'function' ? this.loadMs() : stored ? 0 : this.loadMs,
+      ),
       ending: { status: 'complete', description: `Dataset ${id} available.`, completed: 1 },
       onComplete: () => {
         this.summaries.set(id, summary);

@@ -6,7 +6,7 @@ import { Catalogue } from './catalogue.js';
 import { createControls, type Controls, type LoggedRequest, type RequestFaults } from './controls.js';
 import { Script } from './faults.js';
 import { Genome } from './genome.js';
-import { Loader } from './loader.js';
+import { Loader, type LoadMs } from './loader.js';
 import { Queue } from './queue.js';
 import { remoteRoutes } from './remote.js';
 import { deliver, problem, Refusal, type Reply } from './reply.js';
@@ -17,7 +17,7 @@ export { computeResult } from './result.js';
 
 export interface GsaSandboxOptions extends AnalyserOptions {
   port?: number;
-  loadMs?: number;
+  loadMs?: LoadMs;
   /** How many analyses run at once, and how many loads. */
   workers?: number;
   queueLimit?: number;
