@@ -19,7 +19,7 @@ export async function withHeartbeat<T>(
   let progress: Progress = {};
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {
-    timer = setTimeout(beat, Math.min(Math.max(intervalMs, crowdedPaceMs()), heartbeatTimeoutMs * 0.6));
+    timer = setTimeout(beat, Math.min(Math.max(intervalMs, crowdedPaceMs()), heartbeatTimeoutMs * 0.75));
   };
   const beat = (): void => {
     context.heartbeat(progress);
