@@ -19,8 +19,8 @@ const cancelled = (advice: string): Meaning => ({ outcome: 'cancelled', retryabl
 export const REASONS = {
   invalid_request: rejected('The request is malformed. Correct it and start a new run.'),
   unknown_dataset: rejected('The source has no such dataset. Check the accession and the source.'),
-  invalid_method: rejected('The service does not offer this method for this data. See `reactome-flow methods`.'),
-  invalid_parameter: rejected('A parameter does not fit the method. See `reactome-flow methods`.'),
+  invalid_method: rejected('The service does not offer this method for this data.'),
+  invalid_parameter: rejected('A parameter does not fit the method.'),
   invalid_design: rejected('This comparison cannot be analysed. Correct the factor, the groups or the covariates.'),
   samples_mismatch: rejected("The dataset's annotation and matrix name different samples. Upload corrected files."),
   unusable_matrix: rejected('The matrix is malformed, too small or too large. Upload a corrected file.'),
