@@ -100,9 +100,13 @@ export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<
     }
   }
   const indexOfLine = new Map(rows.map(({ line }, at) => [line, at]));
-  for (const { column, firstLine, lastLine } of grid.merges) {
+  for (const { column, lastColumn, firstLine, lastLine } of grid.merges) {
     const top = indexOfLine.get(firstLine) ?? rows.length;
-    const value = rows[top]?.cells[column];
+    const [cells = [], above = []] = [rows[top]?.cells, rows[top - 1]?.cells];
+    const value = cells[column];
+    // Titles and remarks are merged along a row too, but from its first cell or under nothing.
+    for (let at = column + 1; value && column > 0 && at <= lastColumn && above[at] && !cells[at]; at++)
+      cells[at] = value;
     for (
       let at = top + 1, row = rows[at];
       value && row && row.line <= lastLine && !row.cells[column];

@@ -86,7 +86,8 @@ async function readAndJoin(
   const sheet = await readSampleSheet(options, limits);
   const names =
     sheet?.rows.slice(1).flatMap(({ cells }) => cells) ?? (Array.isArray(groups) ? [] : Object.keys(groups ?? {}));
-  const matrix = await readMatrix(grid, { ...options, expected: new Set(names.filter(Boolean)) }, limits);
+  const sampleCount = Array.isArray(groups) ? groups.length : undefined;
+  const matrix = await readMatrix(grid, { ...options, expected: new Set(names.filter(Boolean)), sampleCount }, limits);
   const { kind, samples, ids, columnSums } = matrix;
   const suggestedType = suggestType(matrix);
   Object.assign(found, { kind, samples, rows: ids.length, columnSums, firstId: ids[0], suggestedType });

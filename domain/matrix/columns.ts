@@ -1,4 +1,4 @@
-import { namedLikeAnnotation, standingApart, unlikeTheRest } from './doubtful-columns.js';
+import { namedLikeAnnotation, namedLikeSamples, standingApart, unlikeTheRest } from './doubtful-columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
 import type { Hints, Plan, SampleColumn } from './plan.js';
@@ -35,11 +35,14 @@ export function chosenColumns(header: string[], option: string, wanted: string[]
   });
 }
 
+/** A formula that was saved without its value, or with an error for one. */
+const FAILED_FORMULA = /^(?:=(?!")|#[A-Z/0]+[!?]$)/;
+
 function profile({ header, body }: Headed): Column[] {
   const data = body.filter((row) => !isComment(row) && !isSummaryRow(row.cells[0] ?? ''));
   return header.map((name, column) => {
     const cells = columnOf(data, column).filter(Boolean);
-    const texts = cells.filter(isText).length;
+    const texts = cells.filter((cell) => isText(cell) && !FAILED_FORMULA.test(cell)).length;
     // A sample with some bad cells stays a sample, so that those cells are reported.
     return { column, name, cells, isText: texts > 0 && texts > 4 * cells.filter(isNumeric).length };
   });
@@ -122,9 +125,8 @@ export function assignColumns(
     isAnnotationLabel(column.name) ||
     repeatsAnnotation(column) ||
     numbersRows(column);
-  const samples = columns.filter(
-    (column) => column.column !== idColumn && (isVouchedFor(column) || !isAnnotation(column)),
-  );
+  const others = columns.filter(({ column }) => column !== idColumn);
+  const samples = others.filter((column) => isVouchedFor(column) || !isAnnotation(column));
 
   const statistics = samples.filter((column) => isStatisticLabel(column.name) && !isVouchedFor(column));
   if (statistics.length > 0) {
@@ -141,13 +143,28 @@ export function assignColumns(
   }
   // An empty column is only a spacer, so it does not set its neighbours apart.
   const spaced = new Map(all.filter((column) => !isBlank(column)).map(({ column }, at) => [column, at]));
+  const cellsOf = ({ column }: Column): string[] => columnOf(body, column);
+  const numbersAside = others.filter(
+    (column) =>
+      isAnnotation(column) &&
+      !isVouchedFor(column) &&
+      !described.includes(column.column) &&
+      share(column.cells, isNumeric) > 0.5,
+  );
+  // A sample sheet settles some doubts, by naming the column or not.
+  const hasSheet = Boolean(hints.expected?.size);
+  const [maybeAnnotation, maybeSamples] = [
+    namedLikeAnnotation(samples),
+    hasSheet ? [] : namedLikeSamples(numbersAside, samples, header, cellsOf),
+  ];
+  // So does a group for each sample, unless a column wrongly kept could make up for one wrongly set aside.
+  const isCounted = samples.length === hints.sampleCount && (maybeAnnotation.length === 0 || maybeSamples.length === 0);
   const doubtful = new Set([
     ...standingApart(samples, ({ column }) => spaced.get(column) ?? 0),
-    ...namedLikeAnnotation(samples),
-    // A sample sheet settles this, by naming the column or not.
-    ...(hints.expected?.size ? [] : unlikeTheRest(samples, isSampleName, ({ column }) => columnOf(body, column))),
+    ...(isCounted ? [] : [...maybeAnnotation, ...maybeSamples]),
+    ...(hasSheet ? [] : unlikeTheRest(samples, isSampleName, cellsOf)),
   ]);
-  const unsure = samples.filter((sample) => doubtful.has(sample) && !isVouchedFor(sample)).map(labelOf);
+  const unsure = others.filter((column) => doubtful.has(column) && !isVouchedFor(column)).map(labelOf);
   if (unsure.length > 0) {
     throw question('Some columns of numbers may not be samples.', { ignoreColumns: unsure, keepColumns: unsure });
   }

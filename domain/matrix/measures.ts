@@ -28,7 +28,8 @@ export function chooseMeasure(columns: SampleColumn[], hints: Hints): { samples:
   const offered = [...new Set(measures.filter((measure) => measure !== undefined))];
   const wanted = hints.measure?.toLowerCase() ?? '';
   // "Norm_1" and "RAW_1" can be two samples.
-  const areAllSamples = wanted === 'all' || (!wanted && names.every((name) => hints.expected?.has(name)));
+  const areAllGrouped = names.length === hints.sampleCount || names.every((name) => hints.expected?.has(name));
+  const areAllSamples = wanted === 'all' || (!wanted && areAllGrouped);
   if (offered.length < 2 || areAllSamples) return { samples: columns, notes: [] };
   if (!offered.includes(wanted)) {
     throw question('The file has several measures for each sample ("all" makes each column a sample).', {

@@ -40,6 +40,8 @@ export interface Plan {
 export interface Hints extends ReadingChoices {
   /** Names from the sample sheet: a column with such a name is a sample, whatever it looks like. */
   expected?: ReadonlySet<string>;
+  /** The length of a list of groups, which has a label for each sample. */
+  sampleCount?: number;
 }
 
 /** Plans the reading of one kind of file, and passes on all others. */

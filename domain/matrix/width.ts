@@ -4,10 +4,11 @@ import { refusal } from './problem.js';
 import { clean, columnOf, isComment, median, range, share, type Row } from './rows.js';
 
 /** A cell too many or too few moves the values after it into the wrong samples. */
-export function checkWidth({ line, cells }: Row, headerWidth: number, leastWidth: number): void {
+export function checkWidth({ line, cells, numbers }: Row, headerWidth: number, leastWidth: number): void {
   const isLong = cells.length > headerWidth && cells.slice(headerWidth).some((cell) => clean(cell) !== '');
   if (!isLong && cells.length >= leastWidth) return;
-  const cause = isLong ? 'A value may hold the separator' : 'A value is lost, or the file is cut short';
+  const surplus = numbers ? 'Delete what stands to the right of the table' : 'A value may hold the separator';
+  const cause = isLong ? surplus : 'A value is lost, or the file is cut short';
   const usual = isLong || cells.length < headerWidth ? `the header has ${headerWidth}` : `others have ${leastWidth}`;
   throw refusal(`Line ${line} has ${counted(cells.length, 'cell')} where ${usual}. ${cause}.`);
 }

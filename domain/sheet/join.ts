@@ -16,6 +16,8 @@ export type Groups = string[] | Record<string, string>;
 interface Columns {
   samples: string[];
   headerNames: string[];
+  /** What the matrix's own file says about them. */
+  factors?: Factor[];
 }
 
 /** Factors in the order of the matrix's columns. */
@@ -41,11 +43,17 @@ function joinStems({ samples, headerNames }: Columns, names: string[]): Join | u
   return only && isRespelled && !rival ? joinByName(only.map(dotted), names.map(dotted)) : undefined;
 }
 
+/** GEO heads its columns with accessions, and gives the authors' own names as titles. */
+function joinTitles({ factors }: Columns, names: string[]): Join | undefined {
+  const titles = factors?.find(({ name }) => name === 'title')?.values;
+  return titles?.every((title) => /\p{L}/u.test(title)) ? joinByName(titles, names) : undefined;
+}
+
 function joinNames(columns: Columns, names: string[]): Join {
   const [shown, written] = [joinByName(columns.samples, names), joinByName(columns.headerNames, names)];
   if ('order' in written) return written;
-  const byStem = failures(shown) === columns.samples.length ? joinStems(columns, names) : undefined;
-  return byStem && 'order' in byStem ? byStem : shown;
+  if (failures(shown) < columns.samples.length) return shown;
+  return [joinStems(columns, names), joinTitles(columns, names)].find((join) => join && 'order' in join) ?? shown;
 }
 
 function mismatch({ unmatchedColumns, ambiguous, unusedNames }: JoinProblem, source: string): ReadingProblem {

@@ -92,7 +92,10 @@ function nearTwins({ name, values }: Factor): string[] {
 export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number): SampleTable & { notes: string[] } {
   if (doubt) throw doubt;
   const isRemark = (row: Row): boolean => filledCount(row) === 1 && /^\S+(?: \S+){3}/.test(row.cells[0] ?? '');
-  const isNamed = (row: Row): boolean => !/^(?:|totals?:?)$/i.test(row.cells[nameColumn] ?? '') && !isRemark(row);
+  // A sample can be called Total too, but then its row describes it in words.
+  const isTally = ({ cells }: Row): boolean =>
+    /^totals?:?$/i.test(cells[nameColumn] ?? '') && cells.filter((cell) => /^\p{L}[^=]*$/u.test(cell)).length === 1;
+  const isNamed = (row: Row): boolean => Boolean(row.cells[nameColumn]) && !isTally(row) && !isRemark(row);
   const named = body.filter(isNamed);
   if (named.length === 0) throw refusal(`Column ${nameColumn + 1} of the sample sheet names no samples.`);
   checkRows(header, named);

@@ -123,12 +123,9 @@ test('samples may be called by numbers, and genes too', async () => {
   expect(found).toMatchObject({ outcome: 'read', samples: ['1', '2', '3'], firstId: '7157', columnSums: [12, 15, 18] });
 });
 
-test('a sample named like annotation is set aside with a note, unless its group is given', async () => {
+test('a sample named like annotation is asked about, unless its group is given', async () => {
   const content = PLAIN.replace('\tc', '\tEnd');
-  expect(await inspect(content)).toMatchObject({
-    samples: ['a', 'b'],
-    notes: expect.arrayContaining([expect.stringContaining('"End"')]),
-  });
+  expect((await inspect(content)).choices).toContainEqual({ option: 'keepColumns', values: ['End'] });
   const { dataset } = await read(content, { groups: { a: 'x', b: 'x', End: 'y' } });
   expect(dataset?.table.samples).toEqual(['a', 'b', 'End']);
 });

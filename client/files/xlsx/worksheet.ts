@@ -4,9 +4,10 @@ import { blankRowTest } from '../blank-rows.js';
 import type { Archive } from './archive.js';
 import { unescaped, type Workbook, type Worksheet } from './workbook.js';
 
-/** Cells merged down one column, which all show the value of the first. */
+/** Cells merged down one column or along one row, which all show the value of the first. */
 export interface Merge {
   column: number;
+  lastColumn: number;
   firstLine: number;
   lastLine: number;
 }
@@ -72,8 +73,14 @@ export async function* rowsOfSheet(
         column = -1;
       } else if (tag === 'rPh') isPhonetic = true;
       else if (tag === 'mergeCell') {
-        const [, letters, first, last] = /^([A-Z]+)(\d+):\1(\d+)$/.exec(attributes.ref ?? '') ?? [];
-        if (letters) merges.push({ column: columnIn(letters), firstLine: Number(first), lastLine: Number(last) });
+        const [, left, top, right = '', bottom] = /^([A-Z]+)(\d+):([A-Z]+)(\d+)$/.exec(attributes.ref ?? '') ?? [];
+        if (!left || (left !== right && top !== bottom)) return;
+        merges.push({
+          column: columnIn(left),
+          lastColumn: columnIn(right),
+          firstLine: Number(top),
+          lastLine: Number(bottom),
+        });
       }
     },
     close(tag, text) {

@@ -1,5 +1,6 @@
 import { headedAt } from '../header.js';
 import type { Layout } from '../plan.js';
+import { refusal } from '../problem.js';
 import { range } from '../rows.js';
 import { plain } from './plain.js';
 
@@ -7,6 +8,9 @@ import { plain } from './plain.js';
 const GTF_ATTRIBUTE = /^(?:(?:gene|transcript|exon|havana)_[a-z_]+|level|tag|product|db_?xref|gbkey)$/i;
 
 export const featureCounts: Layout = ({ head }, hints) => {
+  if (head[0]?.cells[0] === 'Status' && head[1]?.cells[0] === 'Assigned') {
+    throw refusal('This is the summary that featureCounts writes. The counts are in the file without ".summary".');
+  }
   const at = head.findIndex(({ cells }) => /^geneid chr start end strand length$/i.test(cells.slice(0, 6).join(' ')));
   if (at < 0) return undefined;
   const table = headedAt(head, at, hints);

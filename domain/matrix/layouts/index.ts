@@ -4,7 +4,8 @@ import { gct } from './gct.js';
 import { geoSeries } from './geo-series.js';
 import { longTable } from './long-table.js';
 import { maxQuant } from './maxquant.js';
+import { networkAnalyst } from './network-analyst.js';
 import { oneSample } from './one-sample.js';
 
 /** Tried in this order. A file that none of them claims is read as a plain matrix. */
-export const layouts: Layout[] = [gct, geoSeries, maxQuant, featureCounts, longTable, oneSample];
+export const layouts: Layout[] = [gct, geoSeries, maxQuant, featureCounts, networkAnalyst, longTable, oneSample];
