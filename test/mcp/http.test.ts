@@ -8,7 +8,7 @@ async function hostBehind(listener: RequestListener) {
   const server = createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
   afterTest(() => server.close().closeAllConnections());
-  return hostFor({ url: `http://127.0.0.1:${(server.address() as any).port}/mcp` }).host;
+  return hostFor({ url: `http://127.0.0.1:${server.address().port}/mcp` }).host;
 }
 
 test.each(['400', '404'])('a session lost with %s is initialised again, once for all callers', async (status) => {
@@ -55,9 +55,9 @@ test.each([
 });
 
 /** A minimal server that replies in plain JSON. `intercept` may take a message over by returning something. */
-const plainServer = (intercept: (params: any, response: any) => unknown) =>
+const plainServer = (intercept: (params, response) => unknown) =>
   hostBehind(async (request, response) => {
-    const { id, method, params }: any = await json(request);
+    const { id, method, params } = await json(request);
     if (intercept(params, response)) return;
     if (id === undefined) return response.writeHead(202).end();
     const result =

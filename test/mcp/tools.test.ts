@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { cutToFit, jsonBytes } from '../../domain/tool-answer.js';
 import { liveToolDefinitions, liveTools, parseToolCall, toolCall } from '../../domain/tools.js';
 
-const refusal = (name: string, args: unknown) => (parseToolCall(name, args) as any).invalid;
+const refusal = (name: string, args: unknown) => parseToolCall(name, args).invalid;
 
 describe('the live tools', () => {
   test('are exactly five, each with a closed JSON Schema and a short description', () => {
@@ -38,7 +38,7 @@ describe('parseToolCall', () => {
   });
 
   test.each(['R-HSA-109582', 'R-HSA-109582.4', 'R-ALL-29358', '109582'])('accepts the id %s', (id) => {
-    const { call } = parseToolCall('reactome_get_pathway', { id }) as any;
+    const { call } = parseToolCall('reactome_get_pathway', { id });
     expect(toolCall.parse(call)).toEqual({ name: 'reactome_get_pathway', arguments: { id } });
   });
 

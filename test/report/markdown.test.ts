@@ -8,8 +8,8 @@ import { HEADER, runNamed, runOf, sampleNames, scored, tableOf, tested } from '.
 const messageOf = (...input: Parameters<typeof runOf>) => markdownMessage(runOf(...input).view);
 
 // Prettier carries a Markdown parser with the extensions that chats use: tables, autolinks, maths.
-const parse = (markdown: string) => parsers.markdown.parse(markdown, {} as any);
-const nodes = (node): any[] => [node, ...(node.children ?? []).flatMap(nodes)];
+const parse = (markdown: string) => parsers.markdown.parse(markdown, {});
+const nodes = (node) => [node, ...(node.children ?? []).flatMap(nodes)];
 const structure = async (markdown: string) =>
   nodes(await parse(markdown))
     .map(({ type }) => type)

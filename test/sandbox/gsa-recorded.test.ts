@@ -21,17 +21,17 @@ const cases = (existsSync(folder) ? readdirSync(folder) : ['none.json'])
   .map((file) => file.replace('.json', ''))
   .filter((name) => !Object.values(NOT_REPLAYED).some((pattern) => pattern.test(name)));
 
-function bodyOf({ body, body_file: file }: any): Buffer | undefined {
+function bodyOf({ body, body_file: file }): Buffer | undefined {
   if (!file) return body === undefined ? undefined : Buffer.from(body);
   const bytes = readFileSync(recorded('gsa', 'wire', file));
   return file.endsWith('.gz') ? gunzipSync(bytes) : bytes;
 }
 
-const keys = (value: any) => value && Object.keys(value).sort();
+const keys = (value) => value && Object.keys(value).sort();
 const firstLine = (table: string) => table.slice(0, table.indexOf('\n'));
 
 /** The part of a JSON reply that the sandbox must match. */
-function essence(path: string, body: any): unknown {
+function essence(path: string, body): unknown {
   if (body.detail) return [keys(body), body.title, body.status];
   if (path.includes('/status/')) return [keys(body), body.status, body.completed, body.dataset_id];
   if (path.includes('/result/')) {
@@ -40,20 +40,20 @@ function essence(path: string, body: any): unknown {
     return {
       keys: keys(body).filter((key: string) => key !== 'sandbox'),
       method: body.method_name,
-      tables: body.results.map((one: any) => [keys(one), one.name, columns(one.pathways), columns(one.fold_changes)]),
+      tables: body.results.map((one) => [keys(one), one.name, columns(one.pathways), columns(one.fold_changes)]),
       links: body.reactome_links?.map(keys),
       mapping: keys(body.mappings[0]),
     };
   }
   if (path.endsWith('/methods')) {
-    const unworded = (entry: any) => ({ ...entry, description: '', display_name: '' });
-    return body.map((method: any) => ({ ...unworded(method), parameters: method.parameters.map(unworded) }));
+    const unworded = (entry) => ({ ...entry, description: '', display_name: '' });
+    return body.map((method) => ({ ...unworded(method), parameters: method.parameters.map(unworded) }));
   }
   if (path.includes('/summary/EXAMPLE')) {
-    const factors = body.sample_metadata.map(({ name, values }: any) => [name, values.toSorted()]);
+    const factors = body.sample_metadata.map(({ name, values }) => [name, values.toSorted()]);
     return [keys(body), body.id, body.type, factors, body.default_parameters];
   }
-  if (/(types|examples|sources)$/.test(path)) return body.map(({ id, type }: any) => [id, type]);
+  if (/(types|examples|sources)$/.test(path)) return body.map(({ id, type }) => [id, type]);
   if (path.endsWith('keywords=melanoma')) return keys(body[0]);
   return Array.isArray(body) || keys(body);
 }

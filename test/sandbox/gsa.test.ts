@@ -16,7 +16,7 @@ const start = async (options: GsaSandboxOptions = {}) => {
 afterEach(() => sandbox?.close());
 
 const get = (path: string) => fetch(sandbox.url + path);
-const read = async (path: string): Promise<any> => (await get(path)).json();
+const read = async (path: string) => (await get(path)).json();
 const headers = { 'content-type': 'application/json' };
 const post = (path: string, body: unknown) =>
   fetch(sandbox.url + path, { method: 'POST', headers, body: JSON.stringify(body) });
@@ -43,7 +43,7 @@ async function load(...what: Parameters<typeof startLoad>) {
 
 async function melanoma() {
   const { summary, data } = await load('EXAMPLE_MEL_RNA');
-  const [patients, conditions] = summary.sample_metadata.map(({ values }: any) => values);
+  const [patients, conditions] = summary.sample_metadata.map(({ values }) => values);
   const comparison = { group1: 'MOCK', group2: 'MCM' };
   const design = { samples: summary.sample_ids, analysisGroup: conditions, comparison };
   return { patients, dataset: { name: 'RNA', type: summary.type, data, design } };
@@ -59,7 +59,7 @@ async function analyse(dataset: object, method?: string) {
 }
 
 /** A result's first table, by pathway and column. */
-function rows(result: any): Record<string, Record<string, string>> {
+function rows(result): Record<string, Record<string, string>> {
   const [names, ...lines] = result.results[0].pathways
     .trimEnd()
     .split('\n')
@@ -68,7 +68,7 @@ function rows(result: any): Record<string, Record<string, string>> {
     lines.map((cells: string[]) => [cells[0], Object.fromEntries(cells.map((cell, at) => [names[at], cell]))]),
   );
 }
-const column = (result: any, name: string) => Object.values(rows(result)).map((row) => row[name]);
+const column = (result, name: string) => Object.values(rows(result)).map((row) => row[name]);
 
 describe('statistics', () => {
   test('agree with values worked out from the definitions', () => {
@@ -283,7 +283,7 @@ describe('faults', () => {
     [{ kind: 'html' }, 502, 'text/html', /^<html>/],
     [{ kind: 'html', status: 200 }, 200, 'text/html', /^<html>/],
     [{ kind: 'body', body: '{"a"' }, 200, 'application/json', /^{"a"$/],
-  ])('%j answers one request of its endpoint', async (fault: any, status, type, body) => {
+  ])('%j answers one request of its endpoint', async (fault, status, type, body) => {
     await start();
     sandbox.fault({ endpoint: 'methods', ...fault });
     await get('/types');
@@ -306,7 +306,7 @@ describe('faults', () => {
     ['accept-then-reset', 1, 'broken'],
     ['accept-then-hang', 1, 'broken'],
     ['accept-then-500', 1, 500],
-  ])('%s on submit leaves %i jobs', async (kind: any, jobs, outcome) => {
+  ])('%s on submit leaves %i jobs', async (kind, jobs, outcome) => {
     await start();
     const { dataset } = await melanoma();
     sandbox.fault({ endpoint: 'submit', kind });
@@ -336,7 +336,7 @@ describe('faults', () => {
     [{ kind: 'lose' }, { status: 'running', description: 'Queued' }, 406],
     [{ kind: 'evict' }, { status: 404 }, 404],
     [{ kind: 'unknown-status', status: 'dozing' }, { status: 'dozing' }, 406],
-  ])('the job fault %j strikes the job it picks', async (fault: any, status, resultCode) => {
+  ])('the job fault %j strikes the job it picks', async (fault, status, resultCode) => {
     await start();
     const { dataset } = await melanoma();
     sandbox.jobFault({ ...fault, when: ({ method }) => method === 'PADOG' });
@@ -369,9 +369,7 @@ describe('faults', () => {
     const { dataset } = await melanoma();
     await post('/../sandbox/job-faults', { kind: 'lose' });
     await submit(dataset);
-    const outage: any = await (
-      await post('/../sandbox/faults', { endpoint: 'any', kind: 503, times: Infinity })
-    ).json();
+    const outage = await (await post('/../sandbox/faults', { endpoint: 'any', kind: 503, times: Infinity })).json();
     expect([(await get('/types')).status, (await get('/methods')).status]).toEqual([503, 503]);
     expect(await read('/../sandbox/submissions')).toMatchObject([{ method: 'Camera', status: 'lost' }]);
     expect(await read('/../sandbox/requests')).toEqual(sandbox.requests);
