@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Environment } from '../../domain/settings.js';
 import { problem, Refusal } from './problems.js';
@@ -11,8 +12,7 @@ const answer = z.union([z.object({ refused: problem.omit({ title: true }) }), z.
 
 /** Does in threads what would stall other requests. Unless it is to be reused, a thread ends with its job. */
 export class Threads {
-  #free = AT_ONCE;
-  readonly #waiting: (() => void)[] = [];
+  readonly #inTurn = pLimit(AT_ONCE);
   readonly #idle = new Set<Worker>();
 
   constructor(
@@ -21,21 +21,13 @@ export class Threads {
   ) {}
 
   async run<T>(job: Job, result: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    if (this.#free > 0) this.#free -= 1;
-    else await new Promise<void>((turn) => this.#waiting.push(turn));
-    try {
-      signal.throwIfAborted();
-      const answered = await this.#ask(job, signal);
-      if ('refused' in answered) throw new Refusal(answered.refused);
-      return result.parse(answered.done);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#free += 1;
-    }
+    const answered = await this.#inTurn(() => this.#ask(job, signal));
+    if ('refused' in answered) throw new Refusal(answered.refused);
+    return result.parse(answered.done);
   }
 
   async #ask(job: Job, signal: AbortSignal): Promise<z.infer<typeof answer>> {
+    signal.throwIfAborted();
     const [thread = this.#start()] = this.#idle;
     this.#idle.delete(thread);
     try {
