@@ -1,4 +1,5 @@
 import type { Factor } from '../samples.js';
+import { tally } from '../text.js';
 import type { Comparison } from './comparison.js';
 
 /** The groups that are tied to `start` through shared levels, however long the chain. */
@@ -25,7 +26,10 @@ export function fittable(
   { values: groups }: Factor,
   { reference, test }: Comparison,
 ): Factor {
-  const anchor = values[groups.indexOf(reference)] ?? '';
+  // A level of one sample is a mistake to report, which more samples of that name would hide.
+  const sizes = tally(values.filter(Boolean));
+  const anchor = values.find((level, at) => groups[at] === reference && (sizes.get(level) ?? 0) > 1);
+  if (anchor === undefined) return { name, values };
   const stating = new Set([reference, test, ...groups.filter((_, at) => values[at])]);
   let levels = values.map((level, at) => (stating.has(groups[at] ?? '') ? level : anchor));
   const linked = linkedGroups([reference, test], groups, levels);

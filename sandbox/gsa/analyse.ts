@@ -44,7 +44,7 @@ export function compareGroups(task: Task): Tables {
   const isCamera = task.method.toLowerCase() === 'camera';
   const full = linearModel(contrast, [otherGroups, ...covariates.values()]);
   // PADOG's covariates move its fold changes only.
-  const test = isCamera ? full : linearModel(contrast, [otherGroups, ...pairing(task, covariates)]);
+  const test = isCamera ? full : linearModel(contrast, [otherGroups, ...pairing(task, covariates, contrast)]);
   if (!test) throw methodFailure(task);
 
   const columnsOf = (group: string): number[] => groups.flatMap((label, at) => (label === group ? [at] : []));
@@ -75,12 +75,15 @@ const parametersOf = (task: Task): Record<string, string> => ({ ...task.requestP
 const filterFailure = ({ name }: Task): JobFailure =>
   new JobFailure(`Failed to filter dataset ${name}. Please ensure that both analysis groups have samples.`);
 
-function pairing(task: Task, covariates: Map<string, string[]>): string[][] {
+/** Samples in neither group are left out before the pairs are made. */
+function pairing(task: Task, covariates: Map<string, string[]>, contrast: number[]): string[][] {
   const name = parametersOf(task).sample_groups;
   if (!name) return [];
-  const pairs = covariates.get(name);
-  if (!pairs?.every((pair) => count(pairs, pair) === 2)) throw methodFailure(task);
-  return [pairs];
+  const labels = covariates.get(name) ?? [];
+  const compared = labels.filter((_, at) => contrast[at]);
+  const [first] = compared;
+  if (first === undefined || compared.some((pair) => count(compared, pair) !== 2)) throw methodFailure(task);
+  return [labels.map((label, at) => (contrast[at] ? label : first))];
 }
 
 /** Keeps the genes that some group has enough values for (a zero counts as missing), and normalises them. */

@@ -57,6 +57,7 @@ describe('a design is rejected', () => {
     [{ g: 'aaabbbccc', c: 'xyxyxyxx ' }, { ...AB, covariates: ['c'] }, /missing values/],
     [{ g: 'aaabbbccc', c: 'xxxyyyzzz' }, { ...AB, covariates: ['c'] }, /confounded/],
     [{ g: 'aaabbbccc', c: 'xxxxxxzzz' }, { ...AB, covariates: ['c'] }, /constant/],
+    [{ g: 'aaabbbccc', c: 'qxyxyx   ' }, { ...AB, covariates: ['c'] }, /single sample/],
     [{ g: 'aaabbbccc', p: 'xyzxyzuvw' }, { ...AB, pairBy: 'p' }, /single sample/],
     [{ g: 'aaabbb', p: 'xxyyzz' }, { ...AB, pairBy: 'p' }, /Each pair/],
   ])('%j with %j', (factors, asked, problem) => {
