@@ -8,10 +8,9 @@ import { retryLater } from './failures.js';
 import { growingDelay } from './gsa/backoff.js';
 import { withHeartbeat } from './heartbeat.js';
 
-export type { Notice };
-
 export interface WebhookActivities {
-  callWebhook(notice: Notice): Promise<void>;
+  /** `ifAny` is for a client, which cannot know whether the workers have a webhook. */
+  callWebhook(notice: Notice, ifAny?: boolean): Promise<void>;
 }
 
 const TIMEOUT_MS = 15_000;
@@ -24,8 +23,7 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
   } = settings;
 
   async function post(notice: Notice): Promise<string | undefined> {
-    // A client that deletes a run cannot know whether the workers have a webhook.
-    if (url === undefined || secret === undefined) return undefined;
+    if (url === undefined || secret === undefined) return 'this worker has no REACTOME_FLOW_WEBHOOK_URL';
     // The id stays the same over all tries, so that a receiver can drop a repeat. The signature keeps dots for itself.
     const [messageId, now, body] = [
       `msg_${notice.data.runId.replaceAll('.', '_')}`,
@@ -54,7 +52,8 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
   }
 
   return {
-    async callWebhook(notice) {
+    async callWebhook(notice, ifAny) {
+      if (ifAny && url === undefined) return;
       const fault = await withHeartbeat(TIMEOUT_MS, () => post(notice));
       if (fault === undefined) return;
       const delay = growingDelay(Context.current().info.attempt, interval);

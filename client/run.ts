@@ -104,7 +104,9 @@ export class Run {
       ? run
       : { ...run, outcome: outcomeOf(trouble.reason), trouble, endedAt: new Date().toISOString() };
     // It fails if a worker was first. Nor may an absent Temporal keep a person's data from being erased.
-    await link.call((client) => client.workflow.start('notification', notificationOf(ended))).catch(() => {});
+    await link
+      .call((client) => client.workflow.start('notification', notificationOf(ended, { ifAny: true })))
+      .catch(() => {});
   }
 
   async #ending(signal?: AbortSignal): Promise<RunRecord> {

@@ -16,11 +16,14 @@ interface Notification {
   workflowIdReusePolicy: 'REJECT_DUPLICATE';
   taskQueue: string;
   staticSummary: string;
-  args: [Notice];
+  args: [notice: Notice, ifAny: boolean];
 }
 
 /** How to start a run's `notification` workflow. Whoever is first starts it, and Temporal refuses the others. */
-export function notificationOf({ runId, outcome, trouble, batchId, endedAt }: Ended): Notification {
+export function notificationOf(
+  { runId, outcome, trouble, batchId, endedAt }: Ended,
+  { ifAny = false } = {},
+): Notification {
   const retryable = trouble && REASONS[trouble.reason].retryable;
   const data = { runId, outcome, reason: trouble?.reason, retryable, batchId };
   return {
@@ -28,6 +31,6 @@ export function notificationOf({ runId, outcome, trouble, batchId, endedAt }: En
     workflowIdReusePolicy: 'REJECT_DUPLICATE',
     taskQueue: ANALYSIS_QUEUE,
     staticSummary: `Tell the webhook that ${runId} has ended`,
-    args: [{ type: 'run.ended', timestamp: endedAt, data }],
+    args: [{ type: 'run.ended', timestamp: endedAt, data }, ifAny],
   };
 }

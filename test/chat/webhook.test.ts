@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
-import { MELANOMA, useDeployment } from '../support/deployment.js';
+import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { DESIGN, experimentFiles, startReceiver } from './support.js';
 
@@ -105,4 +105,19 @@ test('a deleted row that had not started is announced', async () => {
   await flow.run(runId).delete();
   expect(await heard(runId)).toMatchObject({ outcome: 'cancelled', batchId: batch.id });
   await batch.cancel();
+});
+
+test('a worker without a webhook leaves a pending notice to one that has it', async () => {
+  const { scene, workers, addWorker, temporal } = await startDeployment({ env: receiver.env });
+  receiver.answer = () => 503;
+  const run = await (await scene()).flow.start(MELANOMA);
+  await eventually(() => receiver.callsFor(run.id).length);
+  await workers[0].kill('SIGTERM');
+  await addWorker({ REACTOME_FLOW_WEBHOOK_URL: undefined, REACTOME_FLOW_WEBHOOK_SECRET: undefined });
+  const pending = async () => (await temporal.workflow.getHandle(`notify-${run.id}`).describe()).raw.pendingActivities;
+  await eventually(async () => (await pending())[0]?.lastFailure?.message.includes('this worker has no'));
+  await workers[1].kill('SIGTERM');
+  receiver.answer = () => 204;
+  await addWorker();
+  expect(await heard(run.id)).toMatchObject({ outcome: 'complete' });
 });
