@@ -71,6 +71,8 @@ export async function fetchDataset(context: Context, job: DatasetErrand, signal?
     last?.status.name === 'FAILED' && sinceEnd <= FAILURE_STANDS_FOR_RETRIES * settings.REACTOME_FLOW_RETRY_INTERVAL;
   if (last?.status.name !== 'RUNNING' && !justFailed) {
     await whenLoadMayBegin(context, { workflowId, forBatch: job.forBatch, signal }, async () => {
+      // A description's load is wanted by the next call. A batch's is not.
+      if (job.forBatch) signal?.throwIfAborted();
       await link.call((client) =>
         client.workflow.start('dataset', { ...options, workflowIdConflictPolicy: 'USE_EXISTING' }),
       );

@@ -50,3 +50,12 @@ export function withPathsBeside(file: string, fields: Record<string, unknown>): 
   });
   return Object.fromEntries(entries);
 }
+
+const namedFiles = z.object({ matrix: z.string().optional(), samples: z.string().optional() }).catch({});
+const namedDatasets = z.object({ datasets: z.array(z.unknown()) });
+
+/** The paths of the person's own files in a request, which need not have been checked yet. */
+export const filesNamedIn = (request: unknown): string[] =>
+  (namedDatasets.safeParse(request).data?.datasets ?? [request])
+    .flatMap((dataset) => Object.values(namedFiles.parse(dataset)))
+    .filter((path) => path !== undefined);

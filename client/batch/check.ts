@@ -140,7 +140,10 @@ export async function checkRows(
         ? request
         : once(checks, JSON.stringify(request), () => check(request)).then(() => undefined, faultOf),
     { concurrency: 16 },
-  );
+  ).finally(async () => {
+    // Once the caller has left, no load may begin after the clean-up has cancelled them.
+    if (options.signal?.aborted) await Promise.allSettled(fetches.values());
+  });
   const problems = faults.flatMap((message, index) =>
     message === undefined ? [] : [{ row: index + 1, line: rows[index]?.line, message }],
   );

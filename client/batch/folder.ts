@@ -19,12 +19,12 @@ async function earlierRows(folder: string): Promise<{ batchId?: string; folder: 
 }
 
 /**
- * Returns the folder for a batch's files. Another batch's rows would pass for its own, so their files go.
- * A rerun is read beside what it reran, so it gets a folder within instead.
+ * Returns the folder for a batch's files. Another batch's rows would pass for its own, so it either `replaces` them
+ * or gets a folder within.
  */
-export async function prepareFolder(folder: string, batchId: string, isRerun: boolean): Promise<string> {
+export async function prepareFolder(folder: string, batchId: string, replaces: boolean): Promise<string> {
   const others = (await earlierRows(folder)).filter((row) => row.batchId !== batchId);
-  if (isRerun && others.length > 0) return join(folder, batchId);
+  if (!replaces && others.length > 0) return join(folder, batchId);
   for (const row of others.map((one) => join(folder, one.folder))) {
     await removeEarlierResult(row);
     // The folder stays if the person has put something into it.

@@ -76,7 +76,8 @@ export class BatchResult {
       const runId = rowRunId(batchId, row);
       const folder = folderName(String(row + 1).padStart(String(rows.length).length, '0'), label);
       const run = await readRun(context.archive, runId);
-      if (!run || !hasEnded(run)) return { runId, outcome: run ? null : 'deleted', label, folder, datasets: [] };
+      if (!run || !hasEnded(run))
+        return { runId, outcome: run ? null : 'deleted', label, folder, datasets: [], rerunOf: run?.rerunOf };
 
       const view = (await RunResult.load(context.archive.store, run)).forUser({ top: 0 });
       const { reason, retryable, message, method, release, sandbox } = view;
@@ -132,7 +133,8 @@ export class BatchResult {
   /** Writes `summary.tsv`, and a folder for each ended row with its files and, for a rerun, `diff.json`. Returns where. */
   async writeTo(wanted: string): Promise<string> {
     const { archive } = this.#context;
-    const folder = await prepareFolder(wanted, this.batchId, this.#isRerun());
+    const replaces = !this.#isRerun() && this.rows.some(({ outcome }) => outcome === 'complete');
+    const folder = await prepareFolder(wanted, this.batchId, replaces);
     await writeFiles(folder, [{ name: SUMMARY_FILE, text: () => Promise.resolve(this.summaryTable()) }]);
     for (const row of this.rows) {
       const record = await archive.run(row.runId).record.read();

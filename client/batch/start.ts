@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { BatchRecord } from '../../domain/batch.js';
-import { InvalidInputError } from '../../domain/errors.js';
+import { FlowError, InvalidInputError } from '../../domain/errors.js';
 import { newId } from '../../domain/ids.js';
 import type { RunStart } from '../../domain/record.js';
 import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal-names.js';
@@ -41,9 +41,12 @@ export async function launchBatch(context: Context, batchId: string, rows: Check
   await link.reach();
   const shared = { batchId, createdAt: new Date().toISOString(), owner: await ownerHash(context) };
   const place = whereabouts(context);
-  const begin = ({ request, rerunOf, owner = shared.owner }: CheckedRow, row: number): Promise<unknown> =>
+  const begin = ({ request, rerunOf, owner = shared.owner }: CheckedRow, row: number): Promise<RunStart> =>
     beginRun(archive, { ...shared, runId: rowRunId(batchId, row), owner, request, ...place, rerunOf });
-  await withinLiveLimit(context, batchId, () => pMap(rows, begin, { concurrency: 16 }));
+  const begun = await withinLiveLimit(context, batchId, () => pMap(rows, begin, { concurrency: 16 }));
+  // The rows that an earlier attempt stored stand, and would get this attempt's labels.
+  if (begun.some(({ rerunOf }, row) => rerunOf !== rows[row]?.rerunOf))
+    throw new FlowError('conflict', 'The runs to rerun have changed since this key was first used. Use a new key.');
   await startBatchWorkflow(
     context,
     await archive.batch(batchId).settle({ ...shared, rows: rows.map(({ label }) => ({ label })) }),

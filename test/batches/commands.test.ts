@@ -143,7 +143,11 @@ test('failures are rerun until repaired and no further, and no folder mixes two 
   });
   const { batchId } = (await cli('batch', batchOf('a', 'b'), '--out', out)).json;
 
-  const { json: again } = await cli('rerun', batchId, '--failed', '--out', out);
+  sandbox.hold();
+  const { json: started } = await cli('rerun', batchId, '--failed', '--detach');
+  await cli('result', started.batchId, '--out', out);
+  sandbox.release();
+  const { json: again } = await cli('wait', started.batchId, '--out', out);
   const rerunTables = [`${again.batchId}/1-b/pathways.tsv`, `${again.batchId}/summary.tsv`];
   expect([again.folder, tables()]).toEqual([
     join(out, again.batchId),
@@ -167,4 +171,20 @@ test('an unsuccessful run says that the files in its folder are not its own', as
   await cli('run', 'EXAMPLE_MEL_RNA', '--out', out);
   expect((await rejected()).stderr).toMatch(/earlier run/);
   expect(filesIn(out)).toContain('pathways.tsv');
+});
+
+test('a batch does not write its results over one of its own files', async () => {
+  const { cli } = await deployment.scene();
+  const file = fileWith('batch.csv', 'matrix,samples\nout/1-a/values.tsv,sheet.csv');
+  const { code, stderr } = await cli('batch', file, '--out', join(dirname(file), 'out'));
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/could overwrite/)]);
+});
+
+test('paired PADOG runs where a third group has no pairs', async () => {
+  const { flow } = await deployment.scene();
+  const rows = ['a,1', 'b,1', 'a,2', 'b,2', 'a,3', 'b,3', 'c,', 'c,'].map((cells, at) => `sample${at + 1},${cells}`);
+  const samples = fileWith('sheet.csv', ['id,group,donor', ...rows].join('\n'));
+  const design = { factor: 'group', reference: 'a', test: 'b', pairBy: 'donor' };
+  const run = await flow.start({ ...ownData(), samples, ...design, method: 'PADOG' });
+  expect((await run.wait()).outcome).toBe('complete');
 });

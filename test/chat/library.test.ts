@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import * as library from '../../client/index.js';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
+import { filesIn } from '../support/files.js';
 import { DESIGN, experimentFiles } from './support.js';
 
 const deployment = useDeployment();
@@ -82,6 +83,30 @@ describe('an idempotency key', () => {
     expect(sandbox.submissions).toHaveLength(4);
   });
 
+  test('of a rerun that broke off is a conflict once other runs would be selected', async () => {
+    const { flow: operator, sandbox } = await deployment.scene();
+    const flow = operator.as('interrupted');
+    sandbox.hold();
+    const batch = await flow.startBatch([{ request: MELANOMA }, { request: MELANOMA }]);
+    const rerun = () => flow.rerunMany({ batch: batch.id }, { idempotencyKey: 'key' });
+    const keys = join(deployment.storeFolder, 'keys');
+    const others = filesIn(deployment.storeFolder);
+    await rerun();
+    const claim = readdirSync(keys).find((name) => !others.includes(`keys/${name}`));
+    const { id } = JSON.parse(readFileSync(join(keys, claim), 'utf8')).value;
+
+    // A link to nowhere reads as no batch, and keeps one from being written.
+    const obstacle = join(deployment.storeFolder, 'batches', `${id}.json`);
+    symlinkSync('nowhere', obstacle);
+    await flow.run(`${batch.id}-2`).cancel();
+    await flow.run(`${batch.id}-2`).wait();
+    await expect(rerun()).rejects.toMatchObject({ code: 'store' });
+    rmSync(obstacle);
+    sandbox.release();
+    await batch.wait();
+    await expect(rerun()).rejects.toMatchObject({ code: 'conflict' });
+  });
+
   test('takes an edited file for another request', async () => {
     const flow = (await deployment.scene()).flow.as('editor');
     const files = experimentFiles();
@@ -124,6 +149,21 @@ describe('a batch whose caller stops waiting for its datasets', () => {
   test('gives up its load if it has no key', async () => {
     await abandoned('hasty');
     await eventually(async () => (await fetches('CANCELLED')) === 1);
+  });
+
+  test('begins none of the loads that were still to come', async () => {
+    const { flow, sandbox } = await deployment.scene();
+    sandbox.hold('loads');
+    const leaving = new AbortController();
+    const many = [1, 2, 3, 4, 5].map((number) => ({ request: { accession: `E-MTAB-${number}` } }));
+    const options = { signal: leaving.signal, onNews: () => leaving.abort() };
+    await expect(flow.as('hastier').checkBatch(many, options)).rejects.toMatchObject({ name: 'AbortError' });
+    await flow
+      .as('hastier')
+      .describeDataset({ accession: 'EXAMPLE_MEL_PROT' }, { signal: AbortSignal.abort() })
+      .catch(() => {});
+    await eventually(() => sandbox.loads.length);
+    expect(sandbox.loads.map(({ parameters }) => parameters.dataset_id)).toEqual(['EXAMPLE_MEL_PROT']);
   });
 });
 

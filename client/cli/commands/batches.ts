@@ -1,6 +1,8 @@
 import { InvalidInputError } from '../../../domain/errors.js';
 import { counted } from '../../../domain/phrases.js';
 import type { Batch, ReactomeFlow } from '../../index.js';
+import { filesNamedIn } from '../../request-text.js';
+import { checkSparesInputs } from '../../result-files.js';
 import { followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';
@@ -16,6 +18,8 @@ export const batch: Handler = (invocation) =>
     } = invocation;
     const { flow } = session;
     const rows = await flow.readBatchFile(file, { ...fields, ...(accession !== undefined && { accession }) });
+    if (flags.out !== undefined)
+      checkSparesInputs(flags.out, [file, ...rows.flatMap(({ request }) => filesNamedIn(request))]);
     await session.expectWorker();
     const options = { signal, onNews: say };
     if (!flags.dryRun) return followOrDetach(await flow.startBatch(rows, options), session, invocation);

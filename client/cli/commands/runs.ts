@@ -4,7 +4,7 @@ import { codeOf, InvalidInputError, parseInput } from '../../../domain/errors.js
 import { isBatchId } from '../../batch/batch.js';
 import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
 import { DEFAULT_LIMIT, listFilter } from '../../list.js';
-import { withPathsBeside } from '../../request-text.js';
+import { filesNamedIn, withPathsBeside } from '../../request-text.js';
 import { parseRunRequest } from '../../requests.js';
 import { checkSparesInputs } from '../../result-files.js';
 import { follow, followOrDetach } from '../follow.js';
@@ -40,10 +40,7 @@ export const run: Handler = async (invocation) => {
     throw new InvalidInputError(`That is no accession. For a file of your own, use --matrix ${accession}.`);
   const inFile = flags.request === undefined ? {} : await requestIn(flags.request);
   const request = parseRunRequest({ ...inFile, ...fields, ...(accession !== undefined && { accession }) });
-  const inputs = request.datasets.flatMap((dataset) =>
-    'matrix' in dataset ? [dataset.matrix, dataset.samples ?? []].flat() : [],
-  );
-  if (flags.out !== undefined) checkSparesInputs(flags.out, inputs);
+  if (flags.out !== undefined) checkSparesInputs(flags.out, filesNamedIn(request));
   return withSession(invocation, flags.detach ? 'server' : 'worker', async (session) => {
     await session.expectWorker();
     return followOrDetach(await session.flow.start(request), session, invocation);
