@@ -18,16 +18,18 @@ const cancelled = (advice: string): Meaning => ({ outcome: 'cancelled', retryabl
 
 export const REASONS = {
   invalid_request: rejected('The request is malformed. Correct it and start a new run.'),
-  unknown_dataset: rejected('The source has no such dataset. Check the accession and the source.'),
+  unknown_dataset: rejected(
+    'The source has no such dataset. Check the accession, and give k for the single-cell Atlas.',
+  ),
   invalid_method: rejected('The service does not offer this method for this data.'),
   invalid_parameter: rejected('A parameter does not fit the method.'),
   invalid_design: rejected('This comparison cannot be analysed. Correct the factor, the groups or the covariates.'),
   samples_mismatch: rejected("The dataset's annotation and matrix name different samples. Upload corrected files."),
   unusable_matrix: rejected('The matrix is malformed, too small or too large. Upload a corrected file.'),
   upload_gone: rejected('The upload has expired or was deleted. Give the file again.'),
-  service_refused: rejected("The service refused the submission. Its words, if it gave any, are in the user's view."),
+  service_refused: rejected('The service refused the submission. Only the user is shown its words, if it gave any.'),
   analysis_failed: failed(
-    "The service could not analyse this data. Read its words in the user's view, and correct the data or the design.",
+    'The service could not analyse this data. Only the user is shown its words. Correct the data or the design.',
   ),
   service_error: failed('The service answered with a client error. Check REACTOME_GSA_URL and any proxy.'),
   bad_reply: failed('The service answered in a form that this version does not know. Check REACTOME_GSA_URL.'),

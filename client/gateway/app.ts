@@ -83,6 +83,11 @@ export async function createApp(setup: AppSetup): Promise<App> {
   });
   app.setSerializerCompiler(serializerCompiler);
   app.removeContentTypeParser('text/plain');
+  // Many clients name JSON as the type of every request, also of one without a body.
+  const parseJson = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, body, done) =>
+    body === '' ? done(null, undefined) : void parseJson(request, body, done),
+  );
   app.decorateRequest('noted');
 
   app.addHook('onRequest', async (request, reply) => {

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import type { FastifyRequest } from 'fastify';
 import { parseInput } from '../../domain/errors.js';
 import { InvalidInputError, LimitError, type UploadRequest } from '../index.js';
@@ -11,7 +12,7 @@ const OPTIONS_BYTES = 1024 * 1024;
 
 function jsonIn(value: unknown): unknown {
   try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
+    return typeof value === 'string' ? JSON.parse(value.trim() || '{}') : value;
   } catch {
     throw new InvalidInputError('`options` is not valid JSON.');
   }
@@ -44,7 +45,8 @@ export async function receiveForm(request: FastifyRequest, folder: string, mostB
   try {
     for await (const part of parsed(request.parts({ limits: { fileSize: Infinity, fieldSize: OPTIONS_BYTES } }))) {
       const name = part.fieldname;
-      if (part.type === 'field' && name === 'options' && options === undefined) options = jsonIn(part.value);
+      if (name === 'options' && options === undefined)
+        options = jsonIn(part.type === 'field' ? part.value : await text(upTo(OPTIONS_BYTES, part.file)));
       else if (part.type === 'file' && (name === 'matrix' || name === 'samples') && !files[name]) {
         files[name] = join(folder, name);
         await writeFile(files[name], upTo(mostBytes, part.file), { mode: 0o600 });

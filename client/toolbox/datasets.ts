@@ -34,9 +34,11 @@ export async function describeIfLoaded(
   choice: DatasetChoice,
 ): Promise<DatasetDescription | undefined> {
   const signal = AbortSignal.timeout(LOAD_PATIENCE_MS);
-  return flow.describeDataset(choice, { signal }).catch((error: unknown) => {
-    if (error === signal.reason) return undefined;
-    throw error;
+  return flow.describeDataset(choice, { signal }).catch(async (error: unknown) => {
+    if (error !== signal.reason) throw error;
+    // With no worker, nothing is loading.
+    await flow.ping();
+    return undefined;
   });
 }
 

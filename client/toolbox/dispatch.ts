@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { describeIssues, FlowError } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import type { ReactomeFlow, StartOptions } from '../flow.js';
@@ -53,6 +53,14 @@ const handlers = new Map([
   ...Object.entries(analysisHandlers),
 ]);
 
+/** Frameworks that make every argument required have the model write null for one that it leaves out. */
+function withoutNulls(args: unknown): unknown {
+  const fields = z.record(z.string(), z.unknown()).safeParse(args).data;
+  if (!fields) return args;
+  const given = Object.entries(fields).filter(([, value]) => value !== null);
+  return Object.fromEntries(given.map(([name, value]) => [name, withoutNulls(value)]));
+}
+
 function decoded(args: unknown): { value: unknown } | undefined {
   if (typeof args !== 'string') return { value: args ?? {} };
   try {
@@ -73,7 +81,7 @@ export async function dispatchTool(
   if (!handle) return invalidCall(`There is no such tool. The tools are: ${[...handlers.keys()].join(', ')}.`);
   if (!args) return invalidCall('The arguments are not valid JSON.');
   try {
-    return await handle(own, args.value, { idempotencyKey });
+    return await handle(own, withoutNulls(args.value), { idempotencyKey });
   } catch (error) {
     if (error instanceof FlowError) return replyToError(error);
     throw error;

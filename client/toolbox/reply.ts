@@ -36,7 +36,10 @@ export const invalidCall = (sentence: string): ToolReply => reply('invalid', `In
 const TRY_LATER = 'This says nothing about the data. Tell the user to try again later.';
 
 const FOR_MODEL: Record<ErrorCode, [ToolReply['outcome'], string]> = {
-  invalid_input: ['invalid', 'Invalid call. It was refused: check the accession, the source and the species.'],
+  invalid_input: [
+    'invalid',
+    'Invalid call. It was refused: use the accession, source and k that gsa_find_datasets gives, and a Latin name for a species.',
+  ],
   not_found: [
     'not_found',
     'This user has no run or upload with this id. An upload goes once it is analysed, so ask for the file again.',

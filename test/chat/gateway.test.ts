@@ -64,6 +64,14 @@ describe('access', () => {
     }
   });
 
+  test('a request without a body may say that it is JSON', async () => {
+    const person = gateway.as('terse');
+    const { runId } = (await person.post('/v1/runs', MELANOMA)).body;
+    const empty = (path: string) => person.send('POST', path, undefined, { 'content-type': 'application/json' });
+    expect([(await empty(`/v1/runs/${runId}/cancel`)).status, (await empty('/v1/runs')).status]).toEqual([204, 400]);
+    await person.ended(`/v1/runs/${runId}`);
+  });
+
   test('no request can name a path on the server', async () => {
     const [person, local] = [gateway.as('paths'), { ...experimentFiles(), ...DESIGN }];
     const earlier = (await person.post('/v1/runs', { upload: (await person.upload()).body.uploadId })).body.runId;

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { connect, dispatchTool, toolDefinitions, type ReactomeFlow, type ToolHost } from '../../client/index.js';
-import { MELANOMA, useDeployment } from '../support/deployment.js';
+import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { testEnv } from '../support/processes.js';
 import { DESIGN, experimentFiles } from './support.js';
@@ -52,6 +52,19 @@ test.each([
   const reply = await toolsOf(await connect({ env: testEnv() }))(name, args);
   expect(reply).toEqual({ outcome: 'invalid', model: expect.stringContaining(hint), user: { links: [] } });
   expect(reply.model.length).toBeLessThan(1300);
+});
+
+test('null stands for an argument that is left out', async () => {
+  const call = toolsOf((await deployment.scene()).flow, 'strict');
+  const unused = { upload: null, k: null, parameters: { use_interactors: null } };
+  const { runId } = (await call('gsa_start_analysis', { ...MELANOMA, ...unused })).user;
+  expect((await call('gsa_check_analysis', { runId: null })).model).toContain(runId);
+});
+
+test('with no worker, a dataset is not said to be loading', async () => {
+  const { flow } = await (await startDeployment({ workers: 0 })).scene();
+  const reply = await toolsOf(flow)('gsa_describe_dataset', { accession: MELANOMA.accession });
+  expect(reply).toMatchObject({ outcome: 'unavailable', user: { error: expect.stringContaining('No worker') } });
 });
 
 test('a host that names no owner is refused', async () => {

@@ -45,6 +45,15 @@ test('an upload is answered with its reading, and no file stays', async () => {
   expect(inTransit()).toEqual([]);
 });
 
+test('the options may come as a file, or be empty', async () => {
+  const [asFile, empty] = [formOf({ ...experiment(), options: '{"idColumn": "nowhere"}' }), formOf(experiment())];
+  empty.append('options', '');
+  expect([(await upload(asFile)).body.detail, (await upload(empty)).status]).toEqual([
+    expect.stringContaining('nowhere'),
+    201,
+  ]);
+});
+
 test('an open choice is named, and settling it stages the file', async () => {
   const files = { ...experiment(), matrix: experiment().matrix.replace(/\t(\d)(\d+)/g, '\t$1.$2') };
   const asked = await upload(formOf(files));

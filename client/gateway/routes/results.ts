@@ -1,8 +1,9 @@
+import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { modelView } from '../../../domain/model-view.js';
 import type { Environment } from '../../../domain/settings.js';
 import { userView } from '../../../domain/user-view.js';
-import type { App } from '../caller.js';
+import type { App, Caller } from '../caller.js';
 import { download, madeFile } from '../downloads.js';
 import { runDiff, textOf } from '../schemas.js';
 import { Threads } from '../threads.js';
@@ -51,18 +52,34 @@ export function resultRoutes(app: App, env: Environment): void {
     },
   );
 
+  const response = { 200: textOf('*/*', 'The file, as an attachment') };
+  const send = async ({ owner, left }: Caller, reply: FastifyReply, runId: string, file: string): Promise<string> =>
+    download(reply, runId, await makers.run({ owner, runId, file }, madeFile, left));
+
   app.get(
-    '/runs/:runId/files/*',
+    '/runs/:runId/files/:name',
     {
       schema: {
         operationId: 'getFile',
         summary: "One of the files that the user's view lists",
-        params: params.extend({ '*': z.string() }),
-        response: { 200: textOf('*/*', 'The file, as an attachment') },
+        params: params.extend({ name: z.string() }),
+        response,
       },
     },
-    async ({ caller: { owner, left }, params: { runId, '*': file } }, reply) =>
-      download(reply, runId, await makers.run({ owner, runId, file }, madeFile, left)),
+    ({ caller, params: { runId, name } }, reply) => send(caller, reply, runId, name),
+  );
+
+  app.get(
+    '/runs/:runId/files/:folder/:name',
+    {
+      schema: {
+        operationId: 'getDatasetFile',
+        summary: 'The same, for a file in the folder of one of several datasets',
+        params: params.extend({ folder: z.string(), name: z.string() }),
+        response,
+      },
+    },
+    ({ caller, params: { runId, folder, name } }, reply) => send(caller, reply, runId, `${folder}/${name}`),
   );
 
   app.get(

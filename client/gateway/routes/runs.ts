@@ -59,7 +59,12 @@ export function runRoutes(app: App, sendEvents: SendEvents): void {
         operationId: 'followRun',
         summary: 'Each change of status, up to the end',
         params,
-        response: { 200: textOf('text/event-stream', 'Events named status, and at most one named problem') },
+        response: {
+          200: textOf(
+            'text/event-stream',
+            'Events named status, with what getRun answers, and at most one named problem',
+          ),
+        },
       },
     },
     ({ caller: { flow, signal }, params }, reply) => sendEvents(reply, flow.run(params.runId).progress({ signal })),
