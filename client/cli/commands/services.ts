@@ -63,6 +63,7 @@ export const dev: Handler = async (invocation) => {
     const { address, dev } = host.notice;
     const token = settings.REACTOME_FLOW_GATEWAY_TOKEN ?? (await homeToken(homeOf(settings)));
     const served = await startGateway({ env, token, home: homeOf(settings), anyPortIfBusy: true });
+    if (standIns) say('SANDBOX: until this stops, commands in this home get invented data.');
     announce({ gateway: served.url, token, ui: dev?.uiUrl, temporal: address, gsa: dev?.gsaUrl }, invocation);
     await Promise.race([stopAsked(signal), host.failed]).finally(() => served.close());
   } finally {
