@@ -197,6 +197,12 @@ export async function collect(
 ): Promise<Collected> {
   const collector = new Collector(plan, delimiter, decimal, limits);
   for (const row of plan.body) collector.add(row);
-  for await (const rows of rest) for (const row of rows) collector.add(row);
+  for await (const rows of rest) {
+    for (const row of rows) {
+      collector.add({ ...row });
+      // V8 takes all rows to live as long as the first ones did, and would keep their cells until a full collection.
+      row.cells = [];
+    }
+  }
   return collector.finish();
 }

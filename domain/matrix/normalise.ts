@@ -7,7 +7,7 @@ import { normaliseIds } from './identifiers.js';
 import { listed, refusal } from './problem.js';
 import type { Matrix } from './read-matrix.js';
 import type { ReadingChoices } from './reading.js';
-import { formatRounded, formatValue } from './value-store.js';
+import { formatRow } from './value-store.js';
 
 /** A matrix that obeys the service's rules, and all that was changed to make it so. */
 export interface Normalised {
@@ -24,6 +24,10 @@ const ZERO_ON_LOG_SCALE =
 /** The service fails on a hash, takes a backslash for an escape, and refuses a column whose letters spell pvalue. */
 const acceptedName = (name: string): string =>
   name.replace(/[#\\]/g, '_').replace(/^\W*p\W*v\W*a\W*l\W*u\W*e\W*$/, '$&_');
+
+/** To 6 decimals. A value without a logarithm becomes missing. */
+const rounded = (level: number): number =>
+  Number.isFinite(level) ? (Math.sign(level) * Math.round(Math.abs(level) * 1e6)) / 1e6 : NaN;
 
 function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined, zeroIsMissing: boolean): string[] {
   const missing = facts.missing + (zeroIsMissing ? facts.zeros : 0);
@@ -71,11 +75,12 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   function* valuesOf(merged: number[]): Generator<number[]> {
     for (const row of merged) yield values.values(row).map((value) => (zeroIsMissing && value === 0 ? NaN : value));
   }
-  const format = log2 ? (value: number): string => formatRounded(Math.log2(value + offset)) : formatValue;
+  const logarithm = (value: number): number => rounded(Math.log2(value + offset));
   function textOf(id: string, row: number): string {
     const merged = sources.get(id);
     if (!log2 && !merged) return values.text(row);
-    return `\t${(merged ? merge(valuesOf(merged), counts) : values.values(row)).map(format).join('\t')}`;
+    const levels = merged ? merge(valuesOf(merged), counts) : values.values(row);
+    return formatRow(log2 ? levels.map(logarithm) : levels);
   }
   function* tsv(): Generator<string> {
     let chunk = `\t${header.join('\t')}\n`;

@@ -2,26 +2,45 @@ const BLOCK_BYTES = 1 << 20;
 /** The longest number, -0.0000012345678901234567, and its tab. */
 const CELL_BYTES = 26;
 const TAB = 9;
+const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
 
 const decoder = new TextDecoder();
 
-/** The shortest form. `String` gives the same, but its cache keeps millions of dead strings in memory. */
-export const formatValue = (value: number): string => (Number.isNaN(value) ? 'NA' : JSON.stringify(value));
+/** Writes the shortest form of each value after a tab, or NA, and returns where they end. */
+function writeRow(values: ArrayLike<number>, bytes: Uint8Array, from: number): number {
+  let at = from;
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index] ?? NaN;
+    const size = Math.abs(value);
+    const millionths = Math.round(size * 1e6);
+    bytes[at++] = TAB;
+    if (size < 1e9 && millionths / 1e6 === size) {
+      // Most values are this short. Writing them digit by digit spares a string for each.
+      const whole = size | 0;
+      if (value < 0) bytes[at++] = MINUS;
+      for (let unit = 1; unit === 1 || unit <= whole; unit *= 10) at++;
+      for (let rest = whole, digit = at - 1; digit === at - 1 || rest > 0; rest = (rest / 10) | 0)
+        bytes[digit--] = ZERO + (rest % 10);
+      let fraction = (millionths - whole * 1e6) | 0;
+      if (fraction > 0) bytes[at++] = POINT;
+      for (; fraction > 0; fraction = (fraction % 100_000) * 10) bytes[at++] = ZERO + ((fraction / 100_000) | 0);
+    } else {
+      // `String` gives the same, but its cache keeps millions of dead strings in memory.
+      const text = Number.isNaN(value) ? 'NA' : JSON.stringify(value);
+      for (let letter = 0; letter < text.length; letter++) bytes[at++] = text.charCodeAt(letter);
+    }
+  }
+  return at;
+}
 
-const DIGITS = Array.from({ length: 1000 }, (_, number) => String(number).padStart(3, '0'));
-const LAST_DIGITS = DIGITS.map((digits) => digits.replace(/0+$/, ''));
+let scratch = new Uint8Array(0);
 
-/** A logarithm to 6 decimals, or NA if there is none. Looking digits up is much faster than printing a fraction. */
-export function formatRounded(value: number): string {
-  if (!Number.isFinite(value)) return 'NA';
-  const millionths = Math.round(Math.abs(value) * 1e6);
-  const whole = `${value < 0 && millionths > 0 ? '-' : ''}${(millionths / 1e6) | 0}`;
-  const high = ((millionths / 1000) | 0) % 1000;
-  const low = millionths % 1000;
-  if (low > 0) return `${whole}.${DIGITS[high]}${LAST_DIGITS[low]}`;
-  return high > 0 ? `${whole}.${LAST_DIGITS[high]}` : whole;
+/** The values, each after a tab. */
+export function formatRow(values: number[]): string {
+  if (scratch.length < values.length * CELL_BYTES) scratch = new Uint8Array(values.length * CELL_BYTES);
+  return decoder.decode(scratch.subarray(0, writeRow(values, scratch, 0)));
 }
 
 /**
@@ -43,20 +62,7 @@ export class ValueStore {
       this.#used = 0;
     }
     const block = this.#block;
-    let at = this.#used;
-    for (let index = 0; index < values.length; index++) {
-      const value = values[index] ?? NaN;
-      block[at++] = TAB;
-      if (value >= 0 && value < 1e9 && Number.isInteger(value)) {
-        // Counts are written digit by digit, which spares a string for each.
-        for (let unit = 1; unit === 1 || unit <= value; unit *= 10) at++;
-        for (let rest = value | 0, digit = at - 1; digit === at - 1 || rest > 0; rest = (rest / 10) | 0)
-          block[digit--] = ZERO + (rest % 10);
-      } else {
-        const text = formatValue(value);
-        for (let letter = 0; letter < text.length; letter++) block[at++] = text.charCodeAt(letter);
-      }
-    }
+    const at = writeRow(values, block, this.#used);
     this.#blocks.push(block);
     this.#starts.push(this.#used);
     this.#ends.push(at);
