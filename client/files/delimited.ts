@@ -26,6 +26,13 @@ async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string[]> {
   if (partial !== '') yield [partial];
 }
 
+/** The cells, if each is in quotes and holds none. That is the usual case, and takes less than half the parser's time. */
+function plainlyQuoted(text: string, delimiter: string): string[] | undefined {
+  if (text.length < 2 || !text.startsWith('"') || !text.endsWith('"')) return undefined;
+  const cells = text.slice(1, -1).split(`"${delimiter}"`);
+  return cells.some((cell) => cell.includes('"')) ? undefined : cells;
+}
+
 /** The cells of a record, or undefined if it ends inside quotes. */
 function split(record: string, delimiter: string): string[] | undefined {
   if (delimiter === ' ') {
@@ -38,8 +45,9 @@ function split(record: string, delimiter: string): string[] | undefined {
   // R quotes only the names, and splitting the numbers after them needs no parser.
   const end = record.indexOf(delimiter, lastQuote);
   const quoted = (end < 0 ? record : record.slice(0, end)).trimEnd().replaceAll(`${delimiter} "`, `${delimiter}"`);
-  const { data, errors } = /^"[^"]*"$/.test(quoted)
-    ? { data: [[quoted.slice(1, -1)]], errors: [] }
+  const plain = plainlyQuoted(quoted, delimiter);
+  const { data, errors } = plain
+    ? { data: [plain], errors: [] }
     : Papa.parse<string[]>(quoted, { delimiter, newline: '\r' });
   if (errors.some(({ code }) => code === 'InvalidQuotes')) return record.split(delimiter);
   if (errors.length > 0) return undefined;
