@@ -9,6 +9,7 @@ import {
 } from '../domain/request.js';
 import type { RunOptions, StoredDatasetRequest, StoredRequest } from '../domain/request.js';
 import { listed } from '../domain/text.js';
+import { StoreRefusal } from '../store/store.js';
 import { isHeld } from '../store/uploads.js';
 import { owned, type Context } from './context.js';
 import { matrixFiles, stageOrThrow } from './uploads.js';
@@ -47,7 +48,22 @@ export function parseRunRequest(input: unknown): RunOptions & { datasets: Datase
 export class Resolver {
   readonly #staged = new Map<string, Promise<string>>();
 
-  constructor(private readonly context: Context) {}
+  private constructor(private readonly context: Context) {}
+
+  /** Lends a resolver to `use`, and then removes the uploads that it staged and no run has taken. */
+  static async during<T>(context: Context, use: (resolver: Resolver) => Promise<T>): Promise<T> {
+    const resolver = new Resolver(context);
+    let brokenOff = false;
+    try {
+      return await use(resolver);
+    } catch (error) {
+      // A run may be stored without its claim on the upload, and a retry resumes it. The sweep takes what stays unused.
+      brokenOff = error instanceof StoreRefusal;
+      throw error;
+    } finally {
+      if (!brokenOff) await resolver.#discardUnused();
+    }
+  }
 
   async resolve(input: unknown): Promise<StoredRequest> {
     const { datasets, ...options } = parseRunRequest(input);
@@ -56,8 +72,7 @@ export class Resolver {
     return { ...options, datasets: resolved };
   }
 
-  /** Removes the uploads that it staged and no run has taken. */
-  async discardUnused(): Promise<void> {
+  async #discardUnused(): Promise<void> {
     const { archive } = this.context;
     for (const staging of await Promise.allSettled(this.#staged.values())) {
       if (staging.status === 'fulfilled' && !(await isHeld(archive, staging.value)))

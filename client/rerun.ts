@@ -95,18 +95,15 @@ export async function rerun(context: Context, runId: string, input: unknown, ide
   if (earlier !== undefined) return earlier;
   const files = matrixFiles.partial().strip().parse(options);
   const record = await endedRun(context, runId);
-  const resolver = new Resolver(context);
-  try {
+  return Resolver.during(context, async (resolver) => {
     const changes = runOptions.strip().parse(options);
     let request = requestAgain(record, changes, await methodTakingOver(context, changes, [record]));
     if (Object.values(files).some((value) => value !== undefined))
       request = await withNewUpload(resolver, record, request, files);
     if (!(await hasItsUploads(context, request)))
       throw new InvalidInputError(`${runId} cannot be rerun. ${uploadGone(context)}`);
-    return await launch(context, request, { owner: record.owner, rerunOf: runId, claim });
-  } finally {
-    await resolver.discardUnused();
-  }
+    return launch(context, request, { owner: record.owner, rerunOf: runId, claim });
+  });
 }
 
 /** A mistyped method would otherwise show only after every row had loaded its dataset. */

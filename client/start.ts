@@ -67,10 +67,5 @@ export async function startRun(context: Context, input: unknown, idempotencyKey?
   const claim = await claimKey(context, idempotencyKey, 'run', [input]);
   const earlier = await earlierRun(context, claim);
   if (earlier !== undefined) return earlier;
-  const resolver = new Resolver(context);
-  try {
-    return await launch(context, await resolver.resolve(input), { claim });
-  } finally {
-    await resolver.discardUnused();
-  }
+  return Resolver.during(context, async (resolver) => launch(context, await resolver.resolve(input), { claim }));
 }

@@ -83,20 +83,20 @@ async function withCheckedRows(
   use: (rows: CheckedRow[]) => Promise<void>,
 ): Promise<void> {
   const { archive, link } = context;
-  const resolver = new Resolver(context);
   const loading = new Set<string>();
   let retryExpected = false;
   try {
     // The check loads datasets at the service, which an owner at the limit has no claim to.
     await withinLiveLimit(context, batchId, () => Promise.resolve());
-    const requests = await checkRows(context, batchId, rows, resolver, { ...options, loading });
-    await use(requests.map((request, row) => ({ request, label: rows[row]?.label })));
+    await Resolver.during(context, async (resolver) => {
+      const requests = await checkRows(context, batchId, rows, resolver, { ...options, loading });
+      await use(requests.map((request, row) => ({ request, label: rows[row]?.label })));
+    });
   } catch (error) {
     if (error instanceof InvalidInputError) await key.release();
     else retryExpected = key.hash !== undefined;
     throw error;
   } finally {
-    await resolver.discardUnused();
     if (!retryExpected && !(await archive.batch(batchId).read())) {
       await Promise.allSettled([...loading].map((id) => link.call((client) => client.workflow.getHandle(id).cancel())));
       await archive.store.remove(archive.datasetsOf(batchId));

@@ -52,6 +52,23 @@ import { markedUpload, polls } from './support.js';
     expect([lies, sandbox.submissions.length]).toEqual([3, 1]);
   });
 
+  test('a start that the store broke off still has its upload when it is repeated', async () => {
+    let refusing = true;
+    const fickle = await inFrontOf(deployment.env.AWS_ENDPOINT_URL!, (request, response) => {
+      return refusing && request.method === 'PUT' && request.url!.includes('/holds/') && response.writeHead(403).end();
+    });
+    const { scene } = await startDeployment({
+      env: { ...awsEnv(fickle), REACTOME_FLOW_STORE: `s3://${BUCKET}/fickle` },
+    });
+    const [{ flow }, request] = [await scene(), markedUpload()];
+    const run = () => flow.start(request, { idempotencyKey: 'run' });
+    const batch = () => flow.startBatch([{ request }], { idempotencyKey: 'batch' });
+    for (const start of [run, batch]) await expect(start()).rejects.toMatchObject({ code: 'store' });
+    refusing = false;
+    const ended = [await (await run()).wait(), ...(await (await batch()).wait()).rows];
+    expect(ended.map(({ outcome }) => outcome)).toEqual(['complete', 'complete']);
+  });
+
   test.each([
     ['worker', 'another prefix', `s3://${BUCKET}/other`],
     ['worker', 'a folder', undefined],
