@@ -7,5 +7,6 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   globalSetup: '<rootDir>/test/support/global-setup.js',
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // Suites often wait on retries and child processes, so three of them keep two cores busy.
+  maxWorkers: 3,
 };

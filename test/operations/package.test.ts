@@ -90,7 +90,7 @@ const wanted = process.env.TEST_INSTALL === 'true';
   });
 
   test('starts the gateway', async () => {
-    const env = { ...deployment.env, REACTOME_FLOW_GATEWAY_TOKEN: 'x'.repeat(16) };
+    const env = { ...deployment.env, REACTOME_FLOW_GATEWAY_TOKEN: 'x'.repeat(16), REACTOME_FLOW_LOG_LEVEL: 'warn' };
     const gateway = spawn(installed(), ['gateway', '--port', '0', '--json'], {
       env,
       stdio: ['ignore', 'pipe', 'inherit'],
