@@ -6,7 +6,8 @@ import { remedies } from '../../activities/mcp/remedies.js';
 import { jsonBytes } from '../../domain/tool-answer.js';
 import { mcpDiagnosis, toolNames } from '../../domain/tools.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
-import { brief, hostFor, httpSandbox, patient, sandbox, scratchFile, search, until } from './support.js';
+import { eventually } from '../support/eventually.js';
+import { brief, hostFor, httpSandbox, patient, sandbox, scratchFile, search } from './support.js';
 
 const node = `"${process.execPath}"`;
 const faulty = (fault: string) => ({ command: mcpSandboxCommand('--fault', fault) });
@@ -90,7 +91,7 @@ test('a frozen child is replaced rather than reported', async () => {
   const { host, events } = sandbox([], { pingTimeoutMs: 200 });
   const controller = new AbortController();
   const frozen = host.call(search('fault:once-freeze'), { ...patient, signal: controller.signal });
-  await until(() => events('spent').length);
+  await eventually(() => events('spent').length);
   controller.abort();
   await frozen;
   expect(await failures(host)).toEqual({});

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
-import { afterTest, hostFor, httpSandbox, patient, search, until } from './support.js';
+import { eventually } from '../support/eventually.js';
+import { afterTest, hostFor, httpSandbox, patient, search } from './support.js';
 
 async function hostBehind(listener: RequestListener) {
   const server = createServer(listener).listen(0, '127.0.0.1');
@@ -29,7 +30,7 @@ test('a session that is always lost is not chased for ever', async () => {
 test('a server that goes away mid-call is reported, not waited for', async () => {
   const { host, events, server } = await httpSandbox();
   const answer = host.call(search('fault:hang'), patient);
-  await until(() => events('call').length);
+  await eventually(() => events('call').length);
   server.kill('SIGKILL');
   expect(await answer).toMatchObject({ cause: 'server_unreachable' });
 });
@@ -38,7 +39,7 @@ test('closing ends the session', async () => {
   const { host, events } = await httpSandbox();
   await host.call(search('a'), patient);
   await host.close();
-  await until(() => events('goodbye').length === 1);
+  await eventually(() => events('goodbye').length === 1);
 });
 
 test.each([
@@ -77,7 +78,7 @@ test('plain JSON replies work, and a cancelled call gives up its socket', async 
   });
   expect(await host.call(search('a'), patient)).toEqual({ outcome: 'ok', model: '**Found:** 3 results' });
   await host.call(search('hang'), { ...patient, signal: controller.signal });
-  await until(() => abandoned);
+  await eventually(() => abandoned);
 });
 
 test('a diagnosis does not vouch for a session whose server has since gone from behind its proxy', async () => {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { expect, test } from '@jest/globals';
-import { afterTest, brief, hostFor, isRunning, journalled, patient, sandbox, search, until } from './support.js';
+import { eventually } from '../support/eventually.js';
+import { afterTest, brief, hostFor, isRunning, journalled, patient, sandbox, search } from './support.js';
 
 const ok = { outcome: 'ok' };
 
@@ -17,7 +18,7 @@ test("the child gets the server's settings and none of the worker's secrets", as
 test('warming up starts the child that calls then use', async () => {
   const { host, events, seen } = sandbox();
   host.warmUp();
-  await until(() => events('initialize').length);
+  await eventually(() => events('initialize').length);
   expect(await host.call(search('a'), patient)).toMatchObject(ok);
   expect([events('start').length, seen.restarts]).toEqual([1, 0]);
 });
@@ -25,7 +26,7 @@ test('warming up starts the child that calls then use', async () => {
 test('a call survives the killing of its child', async () => {
   const { host, events, seen } = sandbox();
   const answer = host.call(search('fault:once-hang'), patient);
-  await until(() => events('spent').length);
+  await eventually(() => events('spent').length);
   process.kill(events('start')[0].pid, 'SIGKILL');
   expect(await answer).toMatchObject(ok);
   expect([events('start').length, seen.restarts]).toEqual([2, 1]);
@@ -57,7 +58,7 @@ test('failing starts back off, and a diagnosis tries regardless', async () => {
 test('a child that never shakes hands is stopped', async () => {
   const { host, events } = sandbox(['--fault', 'ignore-handshake'], { startTimeoutMs: 1000 });
   expect(await host.call(search('a'), patient)).toMatchObject({ cause: 'handshake_timeout' });
-  await until(() => events('start').every(({ pid }) => !isRunning(pid)));
+  await eventually(() => events('start').every(({ pid }) => !isRunning(pid)));
 });
 
 test('a hanging Reactome costs a call its deadline, and the child is kept', async () => {
@@ -77,7 +78,7 @@ test.each([
   for (let made = 0; made < calls; made++) {
     expect(await host.call(search(`fault:${fault}`), brief)).toMatchObject({ cause: 'timeout' });
   }
-  await until(() => !isRunning(events('start')[0].pid));
+  await eventually(() => !isRunning(events('start')[0].pid));
   expect(await host.call(search('a'), patient)).toMatchObject(ok);
   expect(events('start')).toHaveLength(2);
 });
@@ -87,7 +88,7 @@ test('a cancelled call is not mistaken for a time-out', async () => {
   const controller = new AbortController();
   const limits = { ...patient, signal: controller.signal };
   const answer = host.call(search('fault:hang'), limits);
-  await until(() => events('call').length);
+  await eventually(() => events('call').length);
   controller.abort();
   expect(await answer).toMatchObject({ cause: 'cancelled' });
   expect(await host.call(search('a'), limits)).toMatchObject({ cause: 'cancelled' });
@@ -101,12 +102,12 @@ test.each([
   const { command, events } = journalled();
   const { host } = hostFor({ command: `${wrapper} ${command}` });
   const answer = host.call(search(`fault:${fault}`), patient);
-  await until(() => events('call').length);
+  await eventually(() => events('call').length);
   const [{ pid }] = events('start');
   expect(isRunning(pid)).toBe(true);
 
   await host.close();
-  await until(() => !isRunning(pid));
+  await eventually(() => !isRunning(pid));
   expect(await answer).toMatchObject({ cause: 'cancelled' });
   expect(await host.call(search('a'), patient)).toMatchObject({ cause: 'cancelled' });
   expect(events('start')).toHaveLength(1);
@@ -119,10 +120,10 @@ test('a busy child does not outlive a SIGKILLed worker', async () => {
     await new McpHost({ command: process.argv[1], env: {} }).call(${JSON.stringify(search('a'))}, { timeoutMs: 100000 });`;
   const worker = spawn(process.execPath, ['--input-type=module', '-e', program, command], { stdio: 'ignore' });
   afterTest(() => worker.kill('SIGKILL'));
-  await until(() => events('call').length);
+  await eventually(() => events('call').length);
   const [{ pid }] = events('start');
   expect(isRunning(pid)).toBe(true);
 
   worker.kill('SIGKILL');
-  await until(() => !isRunning(pid));
+  await eventually(() => !isRunning(pid));
 });

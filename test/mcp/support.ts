@@ -4,7 +4,6 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
 import { parseArgsStringToArgv } from 'string-argv';
 import { McpHost, type McpHostOptions } from '../../activities/mcp/host.js';
@@ -76,12 +75,6 @@ export async function httpSandbox(flags: string[] = [], options: Partial<McpHost
   afterTest(() => server.kill('SIGKILL'));
   const [url] = await once(createInterface({ input: server.stdout }), 'line');
   return { ...hostFor({ url, ...options }), events, url, server };
-}
-
-export async function until(condition: () => unknown) {
-  for (const end = Date.now() + 60_000; !(await condition()); await sleep(20)) {
-    if (Date.now() > end) throw new Error(`Gave up waiting for ${condition}`);
-  }
 }
 
 /** A zombie counts as gone: in a container, nobody may be there to reap an orphan. */

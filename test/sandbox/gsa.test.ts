@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { computeResult, startGsaSandbox, type GsaSandbox, type GsaSandboxOptions } from '../../sandbox/gsa/server.js';
 import { adjust, linearModel, twoSidedP } from '../../sandbox/gsa/statistics.js';
+import { eventually } from '../support/eventually.js';
 
 const size = { genes: 400, geneSets: 40 };
 const UP = 'R-HSA-99000003';
@@ -21,14 +21,7 @@ const headers = { 'content-type': 'application/json' };
 const post = (path: string, body: unknown) =>
   fetch(sandbox.url + path, { method: 'POST', headers, body: JSON.stringify(body) });
 
-async function until<T>(probe: () => T | Promise<T>) {
-  for (;;) {
-    const value = await probe();
-    if (value) return value;
-    await sleep(2);
-  }
-}
-const ended = (path: string) => until(() => read(path).then((status) => status.status !== 'running' && status));
+const ended = (path: string) => eventually(() => read(path).then((status) => status.status !== 'running' && status));
 
 async function startLoad(id: string, source = 'example_datasets', k?: string) {
   const parameters = [{ name: 'dataset_id', value: id }, ...(k ? [{ name: 'k', value: k }] : [])];
@@ -264,7 +257,7 @@ describe('queue', () => {
   test("PADOG's text moves while its progress stays at 0.6", async () => {
     await start({ analysisMs: (method) => (method === 'PADOG' ? 30_000 : 0) });
     const id = await submit((await melanoma()).dataset, 'PADOG');
-    const status = await until(() => read(`/status/${id}`).then((s) => s.description.startsWith('Perm') && s));
+    const status = await eventually(() => read(`/status/${id}`).then((s) => s.description.startsWith('Perm') && s));
     expect(status).toMatchObject({ completed: 0.6, description: expect.stringMatching(/^Permutation \d+0 \/ 1000$/) });
   });
 
@@ -313,7 +306,7 @@ describe('faults', () => {
     const reply = send(dataset)
       .then((response) => response.text().then(() => response.status))
       .catch(() => 'broken');
-    await until(() => sandbox.requests.some(({ fault }) => fault === kind));
+    await eventually(() => sandbox.requests.some(({ fault }) => fault === kind));
     if (kind.endsWith('hang')) {
       expect(await Promise.race([reply, get('/types').then(() => 'waiting')])).toBe('waiting');
       await sandbox.close();
