@@ -117,7 +117,11 @@ export async function startServer({ executable, home, port, uiPort, onSpawn }: S
     }
   }
   await stop();
-  const said = (await readFile(logPath, 'utf8')).trim().slice(-500);
+  // After a panic, the cause stands above Go's stack trace.
+  const said = (await readFile(logPath, 'utf8'))
+    .replace(/\ngoroutine .*/s, '')
+    .trim()
+    .slice(-500);
   throw new UnreachableError('temporal', `The embedded Temporal server did not start. ${said}`);
 }
 

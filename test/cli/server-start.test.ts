@@ -1,0 +1,23 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { freePort } from '../../dist/worker/embedded/ports.js';
+import { startServer } from '../../dist/worker/embedded/server.js';
+import { scratchFolder } from '../support/processes.js';
+
+test('a free port is not handed out again before its taker has had time to listen', async () => {
+  const ports: number[] = [];
+  while (ports.length < 500) ports.push(await freePort());
+  expect(new Set(ports).size).toBe(500);
+  expect(await freePort(ports[499])).toBe(ports[499]);
+});
+
+test('a server that panics at start is reported by its cause, not by its stack', async () => {
+  const home = scratchFolder();
+  const executable = join(home, 'panics');
+  const log = `bind: address already in use\n\ngoroutine 1 [running]:\n${'main.main()\n'.repeat(100)}`;
+  writeFileSync(executable, `#!/bin/sh\necho '${log}' >&2\nexit 2\n`, { mode: 0o700 });
+  await expect(startServer({ executable, home, port: await freePort() })).rejects.toThrow(
+    /did not start\. bind: address already in use$/,
+  );
+});
