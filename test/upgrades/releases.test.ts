@@ -7,6 +7,7 @@ import { connect } from '../../client/index.js';
 import { OUTCOMES } from '../../domain/outcomes.js';
 import { filesIn } from '../support/files.js';
 import { scratchFolder, testEnv } from '../support/processes.js';
+import { expectFiles, facts, savedTables, textsOf } from './values.js';
 
 const FIXTURES = join('test', 'fixtures');
 const releases = readdirSync(FIXTURES);
@@ -63,19 +64,41 @@ describe.each(releases)('release %s', (release) => {
 
   test('its store opens whole', async () => {
     const { flow } = await openCopy();
-    // Wording may improve from one release to the next; the facts may not change.
-    const facts = (view) =>
-      JSON.parse(
-        JSON.stringify(view, (key, value) => (['message', 'notes', 'caveats'].includes(key) ? undefined : value)),
-      );
     for (const { model, user } of expected.views) {
       const result = await flow.run(model.runId).result();
       expect(facts([result.forModel(), result.forUser()])).toMatchObject(facts([model, user]));
-      for (const file of result.files()) expect(await file.text()).not.toBe('');
     }
     expect(await flow.as('owner').list()).toMatchObject([{ runId: expected.views[0].model.runId }]);
     expect((await flow.batch(expected.batchId).result()).rows).toMatchObject([{ label: 'only', outcome: 'complete' }]);
     expect(await flow.run(expected.live).status()).toMatchObject({ stage: 'analysing', stalled: true });
+  });
+
+  test.each<any>(expected.views.map(({ user }) => user))(
+    'the files of $runId ($outcome) hold its values',
+    async (user) => {
+      const { flow } = await openCopy();
+      const texts = await textsOf(await flow.run(user.runId).result());
+      expectFiles(texts, savedTables(release, user.runId), user);
+    },
+  );
+
+  test.each([
+    ['pathways.tsv', /\t(Up|Down)\t/, '\tSideways\t'],
+    ['fold_changes.tsv', /\d\t/g, '\t'],
+    ['mappings.tsv', /\n.*\n/, '\n'],
+    ['result.json', /"fdr": /, '"fdr": -'],
+    ['report.html', />Up</g, '>Down<'],
+    ['report.html', /(\d\.\d+)e-/g, '$1e-1'],
+    ['summary.md', /\b0\.(\d{3})\b/g, '0.0$1'],
+  ])('a wrong value in %s would be noticed (%s)', async (name, right, wrong) => {
+    const { user } = expected.views[0];
+    const texts = await textsOf(await (await openCopy()).flow.run(user.runId).result());
+    const path = Object.keys(texts).find((one) => one.endsWith(name))!;
+    const [altered, tables] = [
+      { ...texts, [path]: texts[path].replace(right, wrong) },
+      savedTables(release, user.runId),
+    ];
+    expect(() => expectFiles(altered, tables, user)).toThrow();
   });
 
   test('a record of a newer format is refused, and says to upgrade', async () => {
