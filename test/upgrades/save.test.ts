@@ -1,6 +1,6 @@
-// Saves a release's histories and store for the other tests in this folder. docs/upgrades.md says when.
+// Saves a release's histories, store and surface for the other tests in this folder. docs/upgrades.md says when.
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
@@ -8,6 +8,8 @@ import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { MELANOMA, startDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { ownData } from '../support/files.js';
+import { collectSurface } from './surface/collect.js';
+import { surfaceFile } from './surface/lines.js';
 
 const release = process.env.REACTOME_FLOW_SAVE_RELEASE;
 const TINY = { size: { genes: 60, geneSets: 6 }, release: '93' };
@@ -100,6 +102,18 @@ async function longBatch({ scene, temporal }) {
         gzipSync(anonymous.replace(/\d+@[\w.-]+/g, 'worker')),
       );
     }
+  },
+  600_000,
+);
+
+(release ? test : test.skip)(
+  'saves the surface of a release',
+  async () => {
+    const file = surfaceFile(release!);
+    expect(existsSync(file)).toBe(false);
+    const lines = await collectSurface();
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${lines.join('\n')}\n`);
   },
   600_000,
 );
