@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const folders = ['domain', 'workflows', 'activities', 'store', 'worker', 'client', 'sandbox'];
+const folders = ['config', 'domain', 'workflows', 'activities', 'store', 'worker', 'client', 'sandbox'];
 
 /** Limits `files` to the listed folders of this project, and applies any further `patterns`. */
 function mayImport(files, allowed, ...patterns) {
@@ -53,10 +53,11 @@ export default defineConfig(
     },
   },
   mayImport('domain/**', ['domain'], noIo),
+  mayImport('config/**', ['config', 'domain']),
   mayImport('workflows/**', ['workflows', 'domain', 'activities'], typesOnly),
-  mayImport('activities/**', ['activities', 'domain', 'store']),
-  mayImport('store/**', ['store', 'domain']),
-  mayImport('client/**', ['client', 'domain', 'store'], noWorker),
-  mayImport('client/cli/**', ['client', 'domain', 'store', 'worker', 'sandbox'], noWorker),
+  mayImport('activities/**', ['activities', 'config', 'domain', 'store']),
+  mayImport('store/**', ['store', 'config', 'domain']),
+  mayImport('client/**', ['client', 'config', 'domain', 'store'], noWorker),
+  mayImport('client/cli/**', ['client', 'config', 'domain', 'store', 'worker', 'sandbox'], noWorker),
   mayImport('sandbox/**', ['sandbox']),
 );

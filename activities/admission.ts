@@ -1,6 +1,6 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
-import type { Ticket } from '../domain/admission.js';
-import { ANALYSIS_QUEUE, gateId } from '../domain/temporal-names.js';
+import type { Ticket } from '../domain/temporal/admission.js';
+import { ANALYSIS_QUEUE, gateId } from '../domain/temporal/contract.js';
 import type { Dependencies } from './context.js';
 import { settleIfClosed } from './endings.js';
 import { notYet } from './failures.js';

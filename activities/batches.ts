@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
-import { rowRunId } from '../domain/temporal-names.js';
+import { rowRunId } from '../domain/temporal/contract.js';
 import type { Dependencies } from './context.js';
 import { endRun, settleIfClosed } from './endings.js';
 import { withHeartbeat } from './heartbeat.js';

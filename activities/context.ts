@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import type { Settings } from '../domain/settings.js';
+import type { Settings } from '../config/settings.js';
 import type { Archive } from '../store/archive.js';
 
 /** What every activity factory is handed. */

@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import type { Progress } from '../domain/status.js';
+import type { Progress } from '../domain/runs/status.js';
 
 const PER_ACTIVITY_MS = 25;
 let beating = 0;

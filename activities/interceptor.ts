@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import { id } from '../domain/ids.js';
+import { id } from '../domain/runs/ids.js';
 import type { Archive } from '../store/archive.js';
 import { asRunFailure, forHistory } from './failures.js';
 

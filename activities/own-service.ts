@@ -1,4 +1,4 @@
-import { DEFAULT_GSA_URL, type Settings } from '../domain/settings.js';
+import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
 import type { Dependencies } from './context.js';
 
 export const ownAddress = (settings: Settings): string => settings.REACTOME_GSA_URL ?? DEFAULT_GSA_URL;

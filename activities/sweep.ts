@@ -1,6 +1,6 @@
 import { Context, log } from '@temporalio/activity';
 import { StoreError } from '../domain/errors.js';
-import { hasEnded, isElsewhere } from '../domain/record.js';
+import { hasEnded, isElsewhere } from '../domain/runs/record.js';
 import { Expiry } from '../store/expiry.js';
 import { indexedRuns, readRun } from '../store/runs.js';
 import type { Dependencies } from './context.js';

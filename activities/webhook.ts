@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import got from 'got';
 import { Webhook } from 'standardwebhooks';
 import { codeOf } from '../domain/errors.js';
-import type { Notice } from '../domain/notice.js';
+import type { Notice } from '../domain/temporal/notification.js';
 import type { Dependencies } from './context.js';
 import { retryLater } from './failures.js';
 import { growingDelay } from './gsa/backoff.js';

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { readDataset } from '../client/files/index.js';
-import { dataType, type DataType } from '../domain/samples.js';
+import { dataType, type DataType } from '../domain/datasets/samples.js';
 
 const cost = z.object({ rows: z.number(), seconds: z.number(), cpuSeconds: z.number(), peakRssMb: z.number() });
 export type ReadFigure = z.infer<typeof cost> & { name: string; megabytes: number };

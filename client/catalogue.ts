@@ -1,19 +1,19 @@
 import type { Client } from '@temporalio/client';
 import { z } from 'zod';
-import { datasetChoice, datasetKey, type PublicDataset } from '../domain/accession.js';
+import { datasetChoice, datasetKey, type PublicDataset } from '../domain/datasets/accession.js';
 import {
   datasetHits,
   datasetSearch,
   methodList,
   type CatalogueQuestion,
   type DatasetErrand,
-} from '../domain/catalogue.js';
-import { describeSummary, type DatasetDescription, type DatasetHit } from '../domain/dataset.js';
+} from '../domain/datasets/catalogue.js';
+import { describeSummary, type DatasetDescription, type DatasetHit } from '../domain/datasets/dataset.js';
 import { FlowError, InvalidInputError, parseInput } from '../domain/errors.js';
-import type { Method } from '../domain/methods.js';
-import { isReason, REASONS } from '../domain/outcomes.js';
-import { withSource } from '../domain/request.js';
-import { ANALYSIS_QUEUE } from '../domain/temporal-names.js';
+import type { Method } from '../domain/analysis/methods.js';
+import { isReason, REASONS } from '../domain/runs/outcomes.js';
+import { withSource } from '../domain/runs/request.js';
+import { ANALYSIS_QUEUE } from '../domain/temporal/contract.js';
 import { serviceForWorkflow, type Context } from './context.js';
 import { errand, failureIn, runErrand, takeAnswer, Unanswered } from './errands.js';
 import { whenLoadMayBegin } from './live-runs.js';

@@ -1,10 +1,10 @@
 import { InvalidInputError, NotFoundError } from '../domain/errors.js';
-import { id } from '../domain/ids.js';
-import { isElsewhere, type RunStart } from '../domain/record.js';
-import { DEFAULT_GSA_URL, type Settings } from '../domain/settings.js';
+import { id } from '../domain/runs/ids.js';
+import { isElsewhere, type RunStart } from '../domain/runs/record.js';
+import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
 import { NO_OWNER, type Archive } from '../store/archive.js';
 import type { Capacity } from '../store/capacity.js';
-import { homeOf, liveHost } from '../store/home.js';
+import { homeOf, liveHost } from '../config/home.js';
 import type { TemporalLink } from './temporal-link.js';
 
 /** What every part of the library works with. */

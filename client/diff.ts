@@ -1,4 +1,4 @@
-import { diffRuns, type DiffSide, type RunDiff } from '../domain/diff.js';
+import { diffRuns, type DiffSide, type RunDiff } from '../domain/results/diff.js';
 import { InvalidInputError } from '../domain/errors.js';
 import type { Context } from './context.js';
 import { pathwayTables } from './result.js';

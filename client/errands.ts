@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { z } from 'zod';
-import { newId } from '../domain/ids.js';
-import { TOOL_QUEUE } from '../domain/temporal-names.js';
+import { newId } from '../domain/runs/ids.js';
+import { TOOL_QUEUE } from '../domain/temporal/contract.js';
 import type { Context } from './context.js';
 
 export interface Errand {

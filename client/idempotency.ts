@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { FlowError } from '../domain/errors.js';
-import { splitRequest } from '../domain/request.js';
+import { splitRequest } from '../domain/runs/request.js';
 import { ownerHash, type Context } from './context.js';
 
 const sortedKeys = (_: string, value: unknown): unknown =>

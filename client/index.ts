@@ -16,17 +16,17 @@ export {
 export { BadRowsError, type BatchRow, type CheckOptions, type RowProblem } from './batch/check.js';
 export { UnreadFileError, type StagedUpload, type UploadRequest } from './uploads.js';
 
-export type { DatasetChoice } from '../domain/accession.js';
-export type { DatasetSearch } from '../domain/catalogue.js';
-export type { DatasetDescription, DatasetHit } from '../domain/dataset.js';
-export type { RunDiff } from '../domain/diff.js';
-export type { Inspection } from '../domain/matrix/reading.js';
-export type { Method } from '../domain/methods.js';
-export type { ModelView } from '../domain/model-view.js';
-export type { Outcome, Reason, Stage } from '../domain/outcomes.js';
-export type { ProbeReport } from '../domain/probe.js';
-export type { RunStatus } from '../domain/status.js';
-export type { UserView } from '../domain/user-view.js';
+export type { DatasetChoice } from '../domain/datasets/accession.js';
+export type { DatasetSearch } from '../domain/datasets/catalogue.js';
+export type { DatasetDescription, DatasetHit } from '../domain/datasets/dataset.js';
+export type { RunDiff } from '../domain/results/diff.js';
+export type { Inspection } from '../domain/reading/inspection.js';
+export type { Method } from '../domain/analysis/methods.js';
+export type { ModelView } from '../domain/results/model-view.js';
+export type { Outcome, Reason, Stage } from '../domain/runs/outcomes.js';
+export type { ProbeReport } from '../domain/tools/probe.js';
+export type { RunStatus } from '../domain/runs/status.js';
+export type { UserView } from '../domain/results/user-view.js';
 export type { Batch, BatchStatus } from './batch/batch.js';
 export type { BatchResult, BatchRowResult } from './batch/result.js';
 export type { ListFilter } from './list.js';

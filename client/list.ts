@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseInput } from '../domain/errors.js';
-import { STAGES } from '../domain/outcomes.js';
-import { outcome } from '../domain/record.js';
-import type { RunStatus } from '../domain/status.js';
+import { STAGES } from '../domain/runs/outcomes.js';
+import { outcome } from '../domain/runs/record.js';
+import type { RunStatus } from '../domain/runs/status.js';
 import { indexedRuns, readRunOrDamage } from '../store/runs.js';
 import { ownerHash, type Context } from './context.js';
 import { statusOf, storedStatus } from './status.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { LimitError } from '../domain/errors.js';
-import { batchIdOf } from '../domain/temporal-names.js';
+import { batchIdOf } from '../domain/temporal/contract.js';
 import { indexedRuns } from '../store/runs.js';
 import { ownerHash, type Context } from './context.js';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { UnreachableError } from '../domain/errors.js';
-import { printsAs } from '../domain/private.js';
-import { invalid, parseToolCall, toolAnswer, unavailable, type ToolAnswer } from '../domain/tools.js';
-import { link, type Link } from '../domain/user-view.js';
+import { printsAs } from '../domain/text/prints-as.js';
+import { invalid, parseToolCall, toolAnswer, unavailable, type ToolAnswer } from '../domain/tools/live-tools.js';
+import { link, type Link } from '../domain/results/user-view.js';
 import type { Context } from './context.js';
 import { errand, failureIn, runErrand, takeAnswer, Unanswered } from './errands.js';
 import { unanswered } from './probe.js';

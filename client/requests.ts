@@ -6,9 +6,9 @@ import {
   splitRequest,
   uploadedDatasetRequest,
   withSource,
-} from '../domain/request.js';
-import type { RunOptions, StoredDatasetRequest, StoredRequest } from '../domain/request.js';
-import { listed } from '../domain/text.js';
+} from '../domain/runs/request.js';
+import type { RunOptions, StoredDatasetRequest, StoredRequest } from '../domain/runs/request.js';
+import { listed } from '../domain/text/format.js';
 import { StoreRefusal } from '../store/store.js';
 import { isHeld } from '../store/uploads.js';
 import { owned, type Context } from './context.js';

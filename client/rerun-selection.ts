@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { REASONS } from '../domain/outcomes.js';
-import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
+import { REASONS } from '../domain/runs/outcomes.js';
+import { hasEnded, type RunRecord, type RunStart } from '../domain/runs/record.js';
 import { indexedRuns, readRun, readRunOrDamage } from '../store/runs.js';
 import { ownedBatch, runIdsOf } from './batch/batch.js';
 import { ownerHash, type Context } from './context.js';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { MOST_BATCH_ROWS } from '../domain/batch.js';
+import { MOST_BATCH_ROWS } from '../domain/runs/batch.js';
 import { InvalidInputError, NotFoundError, parseInput } from '../domain/errors.js';
-import { checkParameters, findMethod, type Method } from '../domain/methods.js';
-import type { RunRecord } from '../domain/record.js';
-import { DEFAULT_METHOD, runOptions, uploadsIn, type ParameterValues, type StoredRequest } from '../domain/request.js';
-import { RunFailure } from '../domain/run-failure.js';
-import { dataType } from '../domain/samples.js';
+import { checkParameters, findMethod, type Method } from '../domain/analysis/methods.js';
+import type { RunRecord } from '../domain/runs/record.js';
+import { DEFAULT_METHOD, runOptions, uploadsIn, type ParameterValues, type StoredRequest } from '../domain/runs/request.js';
+import { RunFailure } from '../domain/runs/failure.js';
+import { dataType } from '../domain/datasets/samples.js';
 import { readRun } from '../store/runs.js';
 import { ownedBatch, runIdsOf } from './batch/batch.js';
 import { claimBatch, launchBatch, type CheckedRow } from './batch/start.js';

@@ -1,14 +1,14 @@
 import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { z } from 'zod';
-import type { BlobRef } from '../domain/dataset.js';
+import type { BlobRef } from '../domain/datasets/dataset.js';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
-import { markdownMessage } from '../domain/markdown.js';
-import { scoreColumns } from '../domain/pathways.js';
-import { spreadsheetCell } from '../domain/plain-text.js';
-import type { RunRecord } from '../domain/record.js';
-import { formatTable, parseTable, type Table } from '../domain/table.js';
-import type { UserDataset, UserView } from '../domain/user-view.js';
+import { markdownMessage } from '../domain/results/markdown.js';
+import { scoreColumns } from '../domain/results/pathways.js';
+import { spreadsheetCell } from '../domain/text/escaping.js';
+import type { RunRecord } from '../domain/runs/record.js';
+import { formatTable, parseTable, type Table } from '../domain/text/table.js';
+import type { UserDataset, UserView } from '../domain/results/user-view.js';
 import { readBlobText } from '../store/blobs.js';
 import type { Store } from '../store/store.js';
 

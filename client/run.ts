@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowError } from '../domain/errors.js';
-import { notificationOf } from '../domain/notice.js';
-import { outcomeOf } from '../domain/outcomes.js';
-import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
-import type { RunStatus } from '../domain/status.js';
+import { notificationOf } from '../domain/temporal/notification.js';
+import { outcomeOf } from '../domain/runs/outcomes.js';
+import { hasEnded, type RunRecord, type RunStart } from '../domain/runs/record.js';
+import type { RunStatus } from '../domain/runs/status.js';
 import { eraseRun, readRun, readRunOrDamage, recordEnding } from '../store/runs.js';
 import { resumeBatch } from './batch/start.js';
 import { checkIsHere, owned, type Context } from './context.js';

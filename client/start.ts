@@ -1,7 +1,7 @@
-import { newId } from '../domain/ids.js';
-import { hasEnded, type RunStart } from '../domain/record.js';
-import { publicDatasetsIn, type StoredRequest } from '../domain/request.js';
-import { ANALYSIS_QUEUE, type StoredInput } from '../domain/temporal-names.js';
+import { newId } from '../domain/runs/ids.js';
+import { hasEnded, type RunStart } from '../domain/runs/record.js';
+import { publicDatasetsIn, type StoredRequest } from '../domain/runs/request.js';
+import { ANALYSIS_QUEUE, type StoredInput } from '../domain/temporal/contract.js';
 import { RESULT_BYTES } from '../store/capacity.js';
 import { beginRun, readRun } from '../store/runs.js';
 import { checkIsHere, ownerHash, whereabouts, type Context } from './context.js';

@@ -1,10 +1,10 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { z } from 'zod';
-import { isReason, REASONS, STAGES, type Stage } from '../domain/outcomes.js';
-import { hasEnded, type RunRecord, type RunStart } from '../domain/record.js';
-import { publicDatasetsIn, uploadsIn } from '../domain/request.js';
-import { progress, type Progress, type RunStatus } from '../domain/status.js';
-import { ATTRIBUTES, gateId, reasonForClosed } from '../domain/temporal-names.js';
+import { isReason, REASONS, STAGES, type Stage } from '../domain/runs/outcomes.js';
+import { hasEnded, type RunRecord, type RunStart } from '../domain/runs/record.js';
+import { publicDatasetsIn, uploadsIn } from '../domain/runs/request.js';
+import { progress, type Progress, type RunStatus } from '../domain/runs/status.js';
+import { ATTRIBUTES, gateId, reasonForClosed } from '../domain/temporal/contract.js';
 import { serviceHash } from '../store/archive.js';
 import { readRun, recordEnding } from '../store/runs.js';
 import type { Context } from './context.js';

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { datasetKey, type PublicDataset } from '../domain/accession.js';
-import { batchRecord, type BatchRecord } from '../domain/batch.js';
+import { datasetKey, type PublicDataset } from '../domain/datasets/accession.js';
+import { batchRecord, type BatchRecord } from '../domain/runs/batch.js';
 import {
   downloadedMatrix,
   summary,
@@ -9,10 +9,10 @@ import {
   type DownloadedMatrix,
   type Summary,
   type Upload,
-} from '../domain/dataset.js';
-import { plan, type Plan } from '../domain/plan.js';
-import { collected, runRecord, runStart, trouble } from '../domain/record.js';
-import type { Collected, RunRecord, RunStart, Trouble } from '../domain/record.js';
+} from '../domain/datasets/dataset.js';
+import { plan, type Plan } from '../domain/analysis/plan.js';
+import { collected, runRecord, runStart, trouble } from '../domain/runs/record.js';
+import type { Collected, RunRecord, RunStart, Trouble } from '../domain/runs/record.js';
 import { Document, sha256 } from './document.js';
 import type { Store } from './store.js';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { pipeline, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { createGunzip, createGzip } from 'node:zlib';
-import type { BlobRef } from '../domain/dataset.js';
+import type { BlobRef } from '../domain/datasets/dataset.js';
 import { codeOf, StoreError } from '../domain/errors.js';
 import type { Store } from './store.js';
 

@@ -1,8 +1,8 @@
 import { StoreError } from '../domain/errors.js';
-import { hasEnded, type RunRecord } from '../domain/record.js';
-import { uploadsIn } from '../domain/request.js';
-import type { Settings } from '../domain/settings.js';
-import { batchIdOf, rowRunId } from '../domain/temporal-names.js';
+import { hasEnded, type RunRecord } from '../domain/runs/record.js';
+import { uploadsIn } from '../domain/runs/request.js';
+import type { Settings } from '../config/settings.js';
+import { batchIdOf, rowRunId } from '../domain/temporal/contract.js';
 import type { Archive } from './archive.js';
 import { eraseRun, indexedRuns, readRun } from './runs.js';
 import type { Entry } from './store.js';

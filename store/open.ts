@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import type { Environment, Settings } from '../domain/settings.js';
+import type { Environment, Settings } from '../config/settings.js';
 import { Archive } from './archive.js';
 import { FolderStore } from './folder-store.js';
-import { homeOf } from './home.js';
+import { homeOf } from '../config/home.js';
 
 /** `environment` holds AWS's variables. Its SDK is slow to load, so a folder does without it. */
 export async function openArchive(settings: Settings, environment: Environment = process.env): Promise<Archive> {

@@ -5,7 +5,7 @@ import { paginateListObjectsV2, S3, S3ServiceException, type MultipartUpload } f
 import { Upload } from '@aws-sdk/lib-storage';
 import pMap from 'p-map';
 import { codeOf } from '../domain/errors.js';
-import type { Environment } from '../domain/settings.js';
+import type { Environment } from '../config/settings.js';
 import { checkKey, StoreRefusal, type Content, type Entry, type Store } from './store.js';
 
 const REMOVALS_AT_ONCE = 8;

@@ -3,7 +3,7 @@ import { isGrpcServiceError, ScheduleAlreadyRunning, type Client } from '@tempor
 import { z } from 'zod';
 import type { Dependencies } from '../activities/context.js';
 import { InvalidInputError, StoreError } from '../domain/errors.js';
-import { ANALYSIS_QUEUE, ATTRIBUTES, SWEEP_SCHEDULE } from '../domain/temporal-names.js';
+import { ANALYSIS_QUEUE, ATTRIBUTES, SWEEP_SCHEDULE } from '../domain/temporal/contract.js';
 import { checkStore } from './store-check.js';
 
 const attributes = Object.values(ATTRIBUTES);

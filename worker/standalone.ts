@@ -1,7 +1,7 @@
 import { Connection } from '@temporalio/client';
 import type { Dependencies } from '../activities/context.js';
-import type { Environment, Settings } from '../domain/settings.js';
-import { temporalAccess } from '../store/temporal-access.js';
+import type { Environment, Settings } from '../config/settings.js';
+import { temporalAccess } from '../config/temporal-access.js';
 import { registerAttributes, scheduleSweeps } from './deployment.js';
 import { monitor } from './monitoring.js';
 import { checkStore } from './store-check.js';

@@ -6,10 +6,10 @@ import { createActivities } from '../activities/index.js';
 import { keepFailuresPrivate } from '../activities/interceptor.js';
 import { McpHost } from '../activities/mcp/host.js';
 import { UnreachableError } from '../domain/errors.js';
-import type { Environment, Settings } from '../domain/settings.js';
-import { ANALYSIS_QUEUE, TOOL_QUEUE } from '../domain/temporal-names.js';
+import type { Environment, Settings } from '../config/settings.js';
+import { ANALYSIS_QUEUE, TOOL_QUEUE } from '../domain/temporal/contract.js';
 import { openArchive } from '../store/open.js';
-import { namespaceOf, temporalAccess } from '../store/temporal-access.js';
+import { namespaceOf, temporalAccess } from '../config/temporal-access.js';
 
 export interface RunningWorker {
   dependencies: Dependencies;

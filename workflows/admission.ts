@@ -20,7 +20,7 @@ import {
   type Line,
   type Ticket,
   type Usage,
-} from '../domain/admission.js';
+} from '../domain/temporal/admission.js';
 import { admittedSignal } from './places.js';
 import { step } from './steps.js';
 

@@ -12,8 +12,8 @@ import {
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
-import { REASONS } from '../domain/outcomes.js';
-import { rowRunId, type BatchInput } from '../domain/temporal-names.js';
+import { REASONS } from '../domain/runs/outcomes.js';
+import { rowRunId, type BatchInput } from '../domain/temporal/contract.js';
 import { analysis } from './analysis.js';
 import { endingOf } from './failures.js';
 import { label } from './legibility.js';

@@ -1,4 +1,4 @@
-import type { CatalogueQuestion } from '../domain/catalogue.js';
+import type { CatalogueQuestion } from '../domain/datasets/catalogue.js';
 import { step } from './steps.js';
 
 /** Searches the service's datasets, or lists its methods. */

@@ -1,4 +1,4 @@
-import type { DatasetErrand } from '../domain/catalogue.js';
+import type { DatasetErrand } from '../domain/datasets/catalogue.js';
 import { withDeadline } from './deadline.js';
 import { endingOf, failureFor } from './failures.js';
 import { fetchDataset } from './fetch-dataset.js';

@@ -5,7 +5,7 @@ import {
   ChildWorkflowFailure,
   isCancellation,
 } from '@temporalio/workflow';
-import { isReason, REASONS, type Reason } from '../domain/outcomes.js';
+import { isReason, REASONS, type Reason } from '../domain/runs/outcomes.js';
 
 export interface Ending {
   reason: Reason;

@@ -7,8 +7,8 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import { outcomeOf, REASONS, type Outcome, type Reason, type Stage } from '../domain/outcomes.js';
-import { ATTRIBUTES } from '../domain/temporal-names.js';
+import { outcomeOf, REASONS, type Outcome, type Reason, type Stage } from '../domain/runs/outcomes.js';
+import { ATTRIBUTES } from '../domain/temporal/contract.js';
 
 const statusQuery = defineQuery<{ stage: Stage; outcome?: Outcome; reason?: Reason }>('status');
 

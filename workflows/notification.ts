@@ -1,4 +1,4 @@
-import type { Notice } from '../domain/notice.js';
+import type { Notice } from '../domain/temporal/notification.js';
 import { step } from './steps.js';
 
 /** A workflow of its own, so that a dead webhook neither holds up a run nor changes its outcome. */

@@ -1,5 +1,5 @@
 import { CancellationScope, condition, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
-import { sameTicket, type PlaceKind, type Ticket } from '../domain/admission.js';
+import { sameTicket, type PlaceKind, type Ticket } from '../domain/temporal/admission.js';
 import { bookkeeping, step } from './steps.js';
 
 export const admittedSignal = defineSignal<[Ticket]>('admitted');

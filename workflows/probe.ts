@@ -1,6 +1,6 @@
 import { proxyActivities } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
-import type { WorkerDiagnosis, WorkerFacts } from '../domain/probe.js';
+import type { WorkerDiagnosis, WorkerFacts } from '../domain/tools/probe.js';
 import { bookkeeping } from './steps.js';
 
 /** Proves that a worker is there now. Temporal's own list of pollers keeps a dead one for minutes. */

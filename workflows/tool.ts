@@ -1,7 +1,7 @@
 import { proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 import type { LiveAnswer } from '../activities/tools.js';
-import type { ToolCall } from '../domain/tools.js';
+import type { ToolCall } from '../domain/tools/live-tools.js';
 
 /** Left for the answer's way back to the caller. */
 const RETURN_MS = 750;

@@ -1,7 +1,7 @@
-import { pollCadence } from '../../domain/cadence.js';
-import type { Method } from '../../domain/methods.js';
-import { RunFailure } from '../../domain/run-failure.js';
-import type { Progress } from '../../domain/status.js';
+import { pollCadence } from './poll-delay.js';
+import type { Method } from '../../domain/analysis/methods.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import type { Progress } from '../../domain/runs/status.js';
 import { planFromStore } from '../../store/planning.js';
 import type { Dependencies } from '../context.js';
 import { classifyFailedAnalysis } from './classify.js';

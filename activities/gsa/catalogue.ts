@@ -1,5 +1,5 @@
-import { datasetHits, methodList, type CatalogueQuestion } from '../../domain/catalogue.js';
-import { numberIn } from '../../domain/table.js';
+import { datasetHits, methodList, type CatalogueQuestion } from '../../domain/datasets/catalogue.js';
+import { numberIn } from '../../domain/text/table.js';
 import type { Dependencies } from '../context.js';
 import { workflowId } from '../interceptor.js';
 import { ownService } from '../own-service.js';

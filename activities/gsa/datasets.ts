@@ -1,6 +1,6 @@
-import type { PublicDataset } from '../../domain/accession.js';
-import type { BlobRef, Summary } from '../../domain/dataset.js';
-import { RunFailure } from '../../domain/run-failure.js';
+import type { PublicDataset } from '../../domain/datasets/accession.js';
+import type { BlobRef, Summary } from '../../domain/datasets/dataset.js';
+import { RunFailure } from '../../domain/runs/failure.js';
 import { writeBlob } from '../../store/blobs.js';
 import type { Dependencies } from '../context.js';
 import { classifyFailedLoad, ServiceTrouble } from './classify.js';

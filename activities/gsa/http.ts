@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { pipeline, Readable } from 'node:stream';
 import got, { RequestError, type Request, type Response } from 'got';
 import { z } from 'zod';
-import { clip } from '../../domain/text.js';
+import { clip } from '../../domain/text/format.js';
 import { classifyAnswer, classifyBreak, type Answer, type Endpoint } from './classify.js';
 import { isHtml } from './replies.js';
 

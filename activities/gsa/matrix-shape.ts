@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { RunFailure } from '../../domain/run-failure.js';
+import { RunFailure } from '../../domain/runs/failure.js';
 import { ServiceTrouble } from './classify.js';
 import { isHtml } from './replies.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { method } from '../../domain/methods.js';
+import { method } from '../../domain/analysis/methods.js';
 import { ServiceTrouble, type Endpoint } from './classify.js';
 
 const pairs = z.array(z.object({ name: z.string(), value: z.string() })).nullish();

@@ -1,6 +1,6 @@
 import { Context, metricMeter } from '@temporalio/activity';
-import { RunFailure } from '../../domain/run-failure.js';
-import type { Progress } from '../../domain/status.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import type { Progress } from '../../domain/runs/status.js';
 import type { Dependencies } from '../context.js';
 import { retryLater } from '../failures.js';
 import { crowdedPaceMs, withHeartbeat } from '../heartbeat.js';

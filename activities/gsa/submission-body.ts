@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import type { Plan } from '../../domain/plan.js';
+import type { Plan } from '../../domain/analysis/plan.js';
 import { readBlob } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
 import type { Body } from './http.js';

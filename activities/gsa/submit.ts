@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import { RunFailure } from '../../domain/run-failure.js';
+import { RunFailure } from '../../domain/runs/failure.js';
 import type { WorkFiles } from '../../store/archive.js';
 import { SUBMISSION_ATTEMPTS } from '../../store/runs.js';
 import type { Dependencies } from '../context.js';

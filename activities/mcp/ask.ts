@@ -1,4 +1,4 @@
-import type { ToolAnswer, ToolCall } from '../../domain/tools.js';
+import type { ToolAnswer, ToolCall } from '../../domain/tools/live-tools.js';
 import type { Deadline } from './deadline.js';
 import { readError } from './read-error.js';
 import { readSuccess } from './read-success.js';

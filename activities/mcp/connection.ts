@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type ClientRequest, ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { ToolCall } from '../../domain/tools.js';
+import type { ToolCall } from '../../domain/tools/live-tools.js';
 import { Deadline } from './deadline.js';
 import { asFailure, McpFailure } from './failure.js';
 import { badReply, type ListedTool, readToolPage, readToolText, type ToolText } from './shapes.js';

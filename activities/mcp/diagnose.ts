@@ -1,5 +1,5 @@
-import type { McpCheck, McpDiagnosis } from '../../domain/tool-diagnosis.js';
-import { liveToolDefinitions, type ToolCall, type ToolName } from '../../domain/tools.js';
+import type { McpCheck, McpDiagnosis } from '../../domain/tools/diagnosis.js';
+import { liveToolDefinitions, type ToolCall, type ToolName } from '../../domain/tools/live-tools.js';
 import { ask } from './ask.js';
 import { changedArguments } from './changed-arguments.js';
 import type { Deadline } from './deadline.js';

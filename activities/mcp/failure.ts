@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { UnavailableCause } from '../../domain/tool-answer.js';
+import type { UnavailableCause } from '../../domain/tools/result.js';
 
 export type FailureCode = Exclude<UnavailableCause, 'temporal_down' | 'no_worker'>;
 

@@ -1,4 +1,4 @@
-import { type McpDiagnosis, type ToolAnswer, type ToolCall, unavailable } from '../../domain/tools.js';
+import { type McpDiagnosis, type ToolAnswer, type ToolCall, unavailable } from '../../domain/tools/live-tools.js';
 import { ask } from './ask.js';
 import { Deadline, type Limits } from './deadline.js';
 import { diagnose } from './diagnose.js';

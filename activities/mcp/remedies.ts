@@ -1,4 +1,4 @@
-import type { McpCheckCode } from '../../domain/tool-diagnosis.js';
+import type { McpCheckCode } from '../../domain/tools/diagnosis.js';
 
 /** What an operator should do about each diagnosis. */
 export const remedies: Record<Exclude<McpCheckCode, 'not_checked'>, string> = {

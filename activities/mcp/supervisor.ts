@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ToolCall } from '../../domain/tools.js';
+import type { ToolCall } from '../../domain/tools/live-tools.js';
 import { Connection, handshakeTimeout } from './connection.js';
 import type { Deadline } from './deadline.js';
 import { asFailure, McpFailure } from './failure.js';

@@ -1,4 +1,4 @@
-import { cutToFit } from '../../domain/tool-answer.js';
+import { cutToFit } from '../../domain/tools/result.js';
 
 // The Analysis Service's token is base64 of `YYYYMMDDhhmmss_counter`. It alone fetches a user's whole result.
 const TOKEN_SHAPE = /Mj[A-Za-z0-9]{17}f[A-Za-z0-9]+(?:=|%(?:25)?3D)*/g;

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { temporalExecutable } from '../../worker/embedded/executable.js';
 import { freePort } from '../../worker/embedded/ports.js';

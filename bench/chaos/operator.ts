@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import pMap from 'p-map';
-import { ANALYSIS_QUEUE } from '../../domain/temporal-names.js';
+import { ANALYSIS_QUEUE } from '../../domain/temporal/contract.js';
 import { gateUsage, type Evidence, type History } from './evidence.js';
 import { until } from './until.js';
 

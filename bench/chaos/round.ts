@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { connect } from '../../client/index.js';
-import { gateId } from '../../domain/temporal-names.js';
+import { gateId } from '../../domain/temporal/contract.js';
 import { startGsaSandbox, type GsaSandbox } from '../../sandbox/gsa/server.js';
 import { serviceHash } from '../../store/archive.js';
 import { Cluster } from './cluster.js';

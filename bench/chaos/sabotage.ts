@@ -10,7 +10,7 @@ const EDITS: Record<Breakage, { file: string; from: string; to: string }> = {
   // A repeated submit step no longer looks for the receipt.
   receipt: { file: 'activities/gsa/submit.js', from: 'if (await work.receipt.read())', to: 'if (false)' },
   // The model's view names a dataset as its user does.
-  'allow-list': { file: 'domain/model-view.js', from: "dataset.accession ?? 'upload'", to: 'dataset.name' },
+  'allow-list': { file: 'domain/results/model-view.js', from: "dataset.accession ?? 'upload'", to: 'dataset.name' },
 };
 
 const ROOT = fileURLToPath(new URL('../../../', import.meta.url));

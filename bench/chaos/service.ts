@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 
 const CLI = fileURLToPath(new URL('../../client/cli/main.js', import.meta.url));
 const RESTART_MS = 500;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { codeOf } from '../../domain/errors.js';
-import { rowRunId } from '../../domain/temporal-names.js';
+import { rowRunId } from '../../domain/temporal/contract.js';
 import { isFinal, type Data, type Door } from './door.js';
 import type { ToolCall, Visit } from './evidence.js';
 import { choicesOf, MARKER } from './inputs.js';

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { z } from 'zod';
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 
 export interface Child {
   pid: number;

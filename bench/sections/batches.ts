@@ -1,4 +1,4 @@
-import { parseSettings } from '../../domain/settings.js';
+import { parseSettings } from '../../config/settings.js';
 import { figure, megabytes, percent, seconds, times, type Findings } from '../report.js';
 import { analyse, startDev, type Dev } from '../rig/dev.js';
 import type { Lab } from '../rig/lab.js';

@@ -1,4 +1,4 @@
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 import { figure, type Findings } from '../report.js';
 import { completed, openRun, startDev } from '../rig/dev.js';
 import type { Lab } from '../rig/lab.js';

@@ -1,4 +1,4 @@
-import { liveHost } from '../../store/home.js';
+import { liveHost } from '../../config/home.js';
 import { seconds, type Findings } from '../report.js';
 import { completed, openRun, startDev } from '../rig/dev.js';
 import type { Lab } from '../rig/lab.js';

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import { z } from 'zod';
-import type { BatchRecord } from '../../domain/batch.js';
-import { OUTCOMES, type Outcome } from '../../domain/outcomes.js';
-import { hasEnded } from '../../domain/record.js';
-import { ATTRIBUTES, reasonForClosed, rowRunId } from '../../domain/temporal-names.js';
+import type { BatchRecord } from '../../domain/runs/batch.js';
+import { OUTCOMES, type Outcome } from '../../domain/runs/outcomes.js';
+import { hasEnded } from '../../domain/runs/record.js';
+import { ATTRIBUTES, reasonForClosed, rowRunId } from '../../domain/temporal/contract.js';
 import { indexedRuns, readRun, recordEnding } from '../../store/runs.js';
 import { owned, type Context } from '../context.js';
 import { DELETE_GRACE_MS, Run, type WaitOptions } from '../run.js';

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { datasetKey } from '../../domain/accession.js';
-import { MOST_BATCH_ROWS } from '../../domain/batch.js';
+import { datasetKey } from '../../domain/datasets/accession.js';
+import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
 import { FlowError, InvalidInputError, LimitError, NotFoundError } from '../../domain/errors.js';
-import type { Method } from '../../domain/methods.js';
-import { publicDatasetsIn, type StoredRequest } from '../../domain/request.js';
-import { RunFailure } from '../../domain/run-failure.js';
-import { explain } from '../../domain/to-user-view.js';
+import type { Method } from '../../domain/analysis/methods.js';
+import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/request.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import { explain } from '../../domain/results/to-user-view.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { planFromStore } from '../../store/planning.js';
 import { fetchDataset, fetchId, listMethods } from '../catalogue.js';

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { InvalidInputError, parseInput } from '../../domain/errors.js';
-import type { ReadLimits } from '../../domain/matrix/reading.js';
-import { datasetOptions, publicDatasetRequest, runOptions } from '../../domain/request.js';
+import type { ReadLimits } from '../../domain/reading/inspection.js';
+import { datasetOptions, publicDatasetRequest, runOptions } from '../../domain/runs/request.js';
 import { fieldFromText, withPathsBeside } from '../request-text.js';
 import { matrixFiles } from '../uploads.js';
 import type { BatchRow } from './check.js';

@@ -1,7 +1,7 @@
 import { readFile, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseTable } from '../../domain/table.js';
-import { batchIdOf } from '../../domain/temporal-names.js';
+import { parseTable } from '../../domain/text/table.js';
+import { batchIdOf } from '../../domain/temporal/contract.js';
 import { removeEarlierResult } from '../result-files.js';
 
 export const SUMMARY_FILE = 'summary.tsv';

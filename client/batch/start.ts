@@ -1,9 +1,9 @@
 import pMap from 'p-map';
-import type { BatchRecord } from '../../domain/batch.js';
+import type { BatchRecord } from '../../domain/runs/batch.js';
 import { FlowError, InvalidInputError } from '../../domain/errors.js';
-import { newId } from '../../domain/ids.js';
-import type { RunStart } from '../../domain/record.js';
-import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal-names.js';
+import { newId } from '../../domain/runs/ids.js';
+import type { RunStart } from '../../domain/runs/record.js';
+import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal/contract.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { beginRun } from '../../store/runs.js';
 import { checkIsHere, ownerHash, whereabouts, type Context } from '../context.js';

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import { z } from 'zod';
-import { SOURCES } from '../../domain/accession.js';
-import { readingChoices } from '../../domain/matrix/reading.js';
-import { dataType } from '../../domain/samples.js';
+import { SOURCES } from '../../domain/datasets/accession.js';
+import { readingChoices } from '../../domain/reading/inspection.js';
+import { dataType } from '../../domain/datasets/samples.js';
 import { fieldFromText } from '../request-text.js';
 
 /** A flag that gives a field of a request: the field, the flag as it is typed, and its help. */

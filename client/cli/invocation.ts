@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 import type { Output } from './output.js';
 
 /** The flags that are about the command, not about the request. */

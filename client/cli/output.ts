@@ -1,4 +1,4 @@
-import { terminalText } from '../../domain/plain-text.js';
+import { terminalText } from '../../domain/text/escaping.js';
 
 export const EXIT = { success: 0, unsuccessful: 1, badInput: 2, unreachable: 3, interrupted: 130 } as const;
 

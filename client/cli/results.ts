@@ -1,4 +1,4 @@
-import type { Outcome } from '../../domain/outcomes.js';
+import type { Outcome } from '../../domain/runs/outcomes.js';
 import {
   countsSentence,
   ending,
@@ -8,8 +8,8 @@ import {
   headline,
   methodAndRelease,
   SANDBOX_NOTICE,
-} from '../../domain/phrases.js';
-import type { UserDataset, UserView } from '../../domain/user-view.js';
+} from '../../domain/results/phrases.js';
+import type { UserDataset, UserView } from '../../domain/results/user-view.js';
 import type { BatchResult, BatchRowResult, RunResult } from '../index.js';
 import { holdsResult } from '../result-files.js';
 import type { Invocation } from './invocation.js';

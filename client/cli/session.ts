@@ -1,5 +1,5 @@
-import { parseSettings } from '../../domain/settings.js';
-import { homeOf, liveHost } from '../../store/home.js';
+import { parseSettings } from '../../config/settings.js';
+import { homeOf, liveHost } from '../../config/home.js';
 import type { SharedHome } from '../../worker/embedded/share.js';
 import { connect, type ReactomeFlow } from '../index.js';
 import type { Invocation } from './invocation.js';

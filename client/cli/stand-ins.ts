@@ -1,4 +1,4 @@
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 import { startGsaSandbox, type GsaSandboxOptions } from '../../sandbox/gsa/server.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 

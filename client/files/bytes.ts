@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { refusal, tooLarge } from '../../domain/matrix/problem.js';
+import { refusal, tooLarge } from '../../domain/reading/problem.js';
 
 export type Bytes = AsyncIterable<Buffer>;
 

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
-import { isNumeric } from '../../domain/matrix/numbers.js';
-import { overLimit, refusal } from '../../domain/matrix/problem.js';
-import { median, share, type Row } from '../../domain/matrix/rows.js';
+import { isNumeric } from '../../domain/reading/matrix/numbers.js';
+import { overLimit, refusal } from '../../domain/reading/problem.js';
+import { median, share, type Row } from '../../domain/reading/rows.js';
 import { blankRowTest } from './blank-rows.js';
 import { joined, take } from './bytes.js';
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
-import { refusal } from '../../domain/matrix/problem.js';
+import { refusal } from '../../domain/reading/problem.js';
 import type { Bytes } from './bytes.js';
 
 /** UTF-16 shows in its byte order mark or, without one, in the zero byte of every ASCII character. */

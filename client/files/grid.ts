@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { overLimit, refusal } from '../../domain/matrix/problem.js';
-import type { ReadLimits } from '../../domain/matrix/reading.js';
-import { cleanRow, filledWidth, range, type Grid, type Row } from '../../domain/matrix/rows.js';
-import { counted } from '../../domain/phrases.js';
+import { overLimit, refusal } from '../../domain/reading/problem.js';
+import type { ReadLimits } from '../../domain/reading/inspection.js';
+import { cleanRow, filledWidth, range, type Grid, type Row } from '../../domain/reading/rows.js';
+import { counted } from '../../domain/results/phrases.js';
 import { errorCode, gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';
 import { readDelimited } from './delimited.js';
 import { decoded } from './encoding.js';

@@ -1,21 +1,21 @@
-import { checkScale, isPlainlyCounts, suggestType } from '../../domain/matrix/data-type.js';
-import { normalise, type Normalised } from '../../domain/matrix/normalise.js';
-import { question, ReadingProblem, refusal } from '../../domain/matrix/problem.js';
-import { readMatrix, type Matrix } from '../../domain/matrix/read-matrix.js';
+import { checkScale, isPlainlyCounts, suggestType } from '../../domain/reading/matrix/data-type.js';
+import { normalise, type Normalised } from '../../domain/reading/matrix/normalise.js';
+import { question, ReadingProblem, refusal } from '../../domain/reading/problem.js';
+import { readMatrix, type Matrix } from '../../domain/reading/matrix/read-matrix.js';
 import {
   defaultReadLimits,
   type Inspection,
   type ReadingChoices,
   type ReadLimits,
-} from '../../domain/matrix/reading.js';
-import type { Row } from '../../domain/matrix/rows.js';
-import { printsAs } from '../../domain/private.js';
-import { dataType, type DataType, type SampleTable } from '../../domain/samples.js';
-import { describeSheet, factorsByName, isAboutSamples } from '../../domain/sheet/describe.js';
-import { joinGroups, joinSheet, type Groups } from '../../domain/sheet/join.js';
+} from '../../domain/reading/inspection.js';
+import type { Row } from '../../domain/reading/rows.js';
+import { printsAs } from '../../domain/text/prints-as.js';
+import { dataType, type DataType, type SampleTable } from '../../domain/datasets/samples.js';
+import { describeSheet, factorsByName, isAboutSamples } from '../../domain/reading/sheet/describe.js';
+import { joinGroups, joinSheet, type Groups } from '../../domain/reading/sheet/join.js';
 import { allRows, sampleRows, withGrid, type FileGrid } from './grid.js';
 
-export { defaultReadLimits, inspection, readingChoices } from '../../domain/matrix/reading.js';
+export { defaultReadLimits, inspection, readingChoices } from '../../domain/reading/inspection.js';
 export type { Inspection, ReadingChoices, ReadLimits };
 
 export interface InspectOptions extends ReadingChoices {

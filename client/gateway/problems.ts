@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { codeOf, ERROR_CODES, type ErrorCode } from '../../domain/errors.js';
-import { inspection } from '../../domain/matrix/reading.js';
+import { inspection } from '../../domain/reading/inspection.js';
 import { BadRowsError, FlowError, LimitError, StoreError } from '../index.js';
 
 /** RFC 9457. `detail`, `inspection` and `problems` can quote the user's data, so they are not for a model. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { codeOf } from '../../domain/errors.js';
-import { parseSettings, type Environment } from '../../domain/settings.js';
+import { parseSettings, type Environment } from '../../config/settings.js';
 import { connect, InvalidInputError } from '../index.js';
 import { createApp } from './app.js';
 import { openIncoming } from './incoming.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 import { problem, Refusal } from './problems.js';
 import type { Job } from './thread.js';
 

@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 // The same library as 'linkedom' in one file, which loads in a fraction of the time.
 import { DOMParser } from 'linkedom/worker';
-import type { Pathway } from '../../domain/pathways.js';
-import { singleLine } from '../../domain/plain-text.js';
+import type { Pathway } from '../../domain/results/pathways.js';
+import { singleLine } from '../../domain/text/escaping.js';
 import { Html, html, type Content } from './html.js';
 
 /** Narrow enough to stay legible on a phone; a wider screen holds two. */

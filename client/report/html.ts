@@ -1,4 +1,4 @@
-import { terminalText } from '../../domain/plain-text.js';
+import { terminalText } from '../../domain/text/escaping.js';
 
 /** Markup that is safe to send. Make it with `html`; the constructor is for our own constants and serialised plots. */
 export class Html {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isSignificant } from '../../domain/pathways.js';
+import { isSignificant } from '../../domain/results/pathways.js';
 import {
   countsSentence,
   ending,
@@ -9,8 +9,8 @@ import {
   methodAndRelease,
   NO_LINK,
   SANDBOX_WARNING,
-} from '../../domain/phrases.js';
-import type { UserView } from '../../domain/user-view.js';
+} from '../../domain/results/phrases.js';
+import type { UserView } from '../../domain/results/user-view.js';
 import { comparison } from './comparison.js';
 import { heatmap } from './heatmap.js';
 import { Html, html, note, type Content } from './html.js';

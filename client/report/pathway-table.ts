@@ -1,5 +1,5 @@
-import { isSignificant, SIGNIFICANCE } from '../../domain/pathways.js';
-import { counted, fdrLabel, formatProbability } from '../../domain/phrases.js';
+import { isSignificant, SIGNIFICANCE } from '../../domain/results/pathways.js';
+import { counted, fdrLabel, formatProbability } from '../../domain/results/phrases.js';
 import { extent } from './figure.js';
 import { html, note, type Content, type Html } from './html.js';
 import type { Result, Scored, ScoredRow, Tested, TestedRow } from './results.js';

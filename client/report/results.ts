@@ -4,9 +4,9 @@ import {
   testedPathways,
   type Pathway,
   type ScoredPathway,
-} from '../../domain/pathways.js';
-import { numberIn, type Table } from '../../domain/table.js';
-import type { UserDataset } from '../../domain/user-view.js';
+} from '../../domain/results/pathways.js';
+import { numberIn, type Table } from '../../domain/text/table.js';
+import type { UserDataset } from '../../domain/results/user-view.js';
 
 export interface ReportTables {
   pathways: Table;

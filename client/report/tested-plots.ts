@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import { isSignificant, SIGNIFICANCE } from '../../domain/pathways.js';
-import { counted, fdrLabel, formatCount, formatProbability } from '../../domain/phrases.js';
-import { singleLine } from '../../domain/plain-text.js';
+import { isSignificant, SIGNIFICANCE } from '../../domain/results/pathways.js';
+import { counted, fdrLabel, formatCount, formatProbability } from '../../domain/results/phrases.js';
+import { singleLine } from '../../domain/text/escaping.js';
 import { arrow, cloud, colourOf, colours, evidenceScale, extent, figure, shorten, zeroRemark } from './figure.js';
 import type { Figure, Point } from './figure.js';
 import { note, type Html } from './html.js';

@@ -1,5 +1,5 @@
-import { sourceOf } from '../../domain/accession.js';
-import type { RunStatus } from '../../domain/status.js';
+import { sourceOf } from '../../domain/datasets/accession.js';
+import type { RunStatus } from '../../domain/runs/status.js';
 import type { ReactomeFlow, StartOptions } from '../flow.js';
 import type { RunRequest } from '../requests.js';
 import type { ArgumentsOf } from './definitions.js';

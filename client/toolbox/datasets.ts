@@ -1,6 +1,6 @@
-import { sourceOf, type DatasetChoice } from '../../domain/accession.js';
-import type { DatasetDescription } from '../../domain/dataset.js';
-import { clip, listed } from '../../domain/text.js';
+import { sourceOf, type DatasetChoice } from '../../domain/datasets/accession.js';
+import type { DatasetDescription } from '../../domain/datasets/dataset.js';
+import { clip, listed } from '../../domain/text/format.js';
 import type { ReactomeFlow } from '../flow.js';
 import type { ArgumentsOf } from './definitions.js';
 import { invalidCall, reply, type ToolReply } from './reply.js';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { datasetChoice } from '../../domain/accession.js';
-import { datasetSearch } from '../../domain/catalogue.js';
-import { id } from '../../domain/ids.js';
-import { designChoice } from '../../domain/request.js';
-import { liveToolDefinitions } from '../../domain/tools.js';
+import { datasetChoice } from '../../domain/datasets/accession.js';
+import { datasetSearch } from '../../domain/datasets/catalogue.js';
+import { id } from '../../domain/runs/ids.js';
+import { designChoice } from '../../domain/runs/request.js';
+import { liveToolDefinitions } from '../../domain/tools/live-tools.js';
 
 export const toolDefinition = z.object({
   name: z.string(),

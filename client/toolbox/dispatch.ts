@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { describeIssues, FlowError } from '../../domain/errors.js';
-import { clip } from '../../domain/text.js';
+import { clip } from '../../domain/text/format.js';
 import type { ReactomeFlow, StartOptions } from '../flow.js';
 import { cancelAnalysis, checkAnalysis, startAnalysis } from './analyses.js';
 import { describeDataset, findDatasets } from './datasets.js';

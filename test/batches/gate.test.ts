@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import pMap from 'p-map';
-import { ANALYSIS_QUEUE, gateId } from '../../domain/temporal-names.js';
+import { ANALYSIS_QUEUE, gateId } from '../../domain/temporal/contract.js';
 import { serviceHash } from '../../store/archive.js';
 import { MELANOMA, startDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';

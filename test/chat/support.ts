@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
-import type { Notice } from '../../domain/notice.js';
+import type { Notice } from '../../domain/temporal/notification.js';
 import { eventually } from '../support/eventually.js';
 import { atEnd, launch, scratchFolder, type Env } from '../support/processes.js';
 

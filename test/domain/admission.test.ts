@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { admit, join, leave, placeInLine } from '../../domain/admission.js';
+import { admit, join, leave, placeInLine } from '../../domain/temporal/admission.js';
 
 /** Tickets by name: `b1` is a batch's, and `c1` a chat's. */
 function lineOf(limit: number, names: string[], more = {}) {

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { sourceOf } from '../../domain/accession.js';
-import { joinPublic } from '../../domain/dataset.js';
-import { planAnalysis } from '../../domain/plan.js';
-import { parsePublicRequest } from '../../domain/request.js';
+import { sourceOf } from '../../domain/datasets/accession.js';
+import { joinPublic } from '../../domain/datasets/dataset.js';
+import { planAnalysis } from '../../domain/analysis/plan.js';
+import { parsePublicRequest } from '../../domain/runs/request.js';
 
 const matrix = { key: 'matrix', sha256: '', bytes: 0 };
 const parameters = [

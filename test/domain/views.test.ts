@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { diffRuns } from '../../domain/diff.js';
-import { toModelView } from '../../domain/model-view.js';
-import { parseTable } from '../../domain/table.js';
+import { diffRuns } from '../../domain/results/diff.js';
+import { toModelView } from '../../domain/results/model-view.js';
+import { parseTable } from '../../domain/text/table.js';
 
 const tableOf = (...lines: string[]) => parseTable(lines.map((line) => line.replaceAll(',', '\t')).join('\n'));
 const COMPARISON = { factor: 'g', reference: 'a', test: 'b', covariates: [] };

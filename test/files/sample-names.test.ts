@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { joinByName } from '../../domain/sample-names.js';
+import { joinByName } from '../../domain/datasets/sample-names.js';
 
 test.each([
   ['equal names in another order', ['b', 'a'], ['a', 'spare', 'b'], [2, 0]],

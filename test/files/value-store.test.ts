@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { ValueStore } from '../../domain/matrix/value-store.js';
+import { ValueStore } from '../../domain/reading/matrix/value-store.js';
 
 test('every number is written in its shortest form, and comes back exactly as it went in', () => {
   const decimal = fc

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { afterEach } from '@jest/globals';
 import { parseArgsStringToArgv } from 'string-argv';
 import { McpHost, type McpHostOptions } from '../../activities/mcp/host.js';
-import type { ToolCall } from '../../domain/tools.js';
+import type { ToolCall } from '../../domain/tools/live-tools.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 
 export const patient = { timeoutMs: 60_000 };

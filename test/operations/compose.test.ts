@@ -3,7 +3,7 @@ import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
-import { parseSettings, SETTING_NAMES } from '../../domain/settings.js';
+import { parseSettings, SETTING_NAMES } from '../../config/settings.js';
 import { useDeployment } from '../support/deployment.js';
 import { launch, scratchFolder } from '../support/processes.js';
 import { freePorts, onPath } from './support.js';

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parsers } from 'prettier/plugins/markdown';
-import { markdownMessage } from '../../domain/markdown.js';
-import { formatProbability } from '../../domain/phrases.js';
+import { markdownMessage } from '../../domain/results/markdown.js';
+import { formatProbability } from '../../domain/results/phrases.js';
 import { HEADER, runNamed, runOf, sampleNames, scored, tableOf, tested } from './fixtures.js';
 
 const messageOf = (...input: Parameters<typeof runOf>) => markdownMessage(runOf(...input).view);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import Papa from 'papaparse';
-import { spreadsheetCell, terminalText } from '../../domain/plain-text.js';
+import { spreadsheetCell, terminalText } from '../../domain/text/escaping.js';
 
 const awkward = fc.string({ unit: fc.constantFrom(...'a1 =+-@"\'\t\r\n\x1b\x9b\u202e\u2028') });
 

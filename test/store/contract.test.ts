@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import pMap from 'p-map';
 import { z } from 'zod';
-import { parseSettings } from '../../domain/settings.js';
+import { parseSettings } from '../../config/settings.js';
 import { Archive } from '../../store/archive.js';
 import { readBlobText, writeBlob } from '../../store/blobs.js';
 import { Document, FORMAT, sha256 } from '../../store/document.js';

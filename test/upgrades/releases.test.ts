@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { connect } from '../../client/index.js';
-import { OUTCOMES } from '../../domain/outcomes.js';
+import { OUTCOMES } from '../../domain/runs/outcomes.js';
 import { filesIn } from '../support/files.js';
 import { scratchFolder, testEnv } from '../support/processes.js';
 import { expectFiles, facts, savedTables, textsOf } from './values.js';

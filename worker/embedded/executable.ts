@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { InvalidInputError, UnreachableError } from '../../domain/errors.js';
-import type { Environment } from '../../domain/settings.js';
+import type { Environment } from '../../config/settings.js';
 
 const SUFFIX = process.platform === 'win32' ? '.exe' : '';
 

@@ -1,7 +1,7 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEFAULT_GSA_URL, type Environment, type Settings } from '../../domain/settings.js';
-import { homeOf, hostNoticePath, readHostNotice, type HostNotice } from '../../store/home.js';
+import { DEFAULT_GSA_URL, type Environment, type Settings } from '../../config/settings.js';
+import { homeOf, hostNoticePath, readHostNotice, type HostNotice } from '../../config/home.js';
 import type { RunningWorker } from '../worker.js';
 import { temporalExecutable } from './executable.js';
 import { freePort } from './ports.js';

@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Connection } from '@temporalio/client';
 import { UnreachableError } from '../../domain/errors.js';
-import { ATTRIBUTES } from '../../domain/temporal-names.js';
+import { ATTRIBUTES } from '../../domain/temporal/contract.js';
 import { attributeFlags } from '../deployment.js';
 
 export interface ServerOptions {

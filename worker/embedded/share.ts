@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { homeOf, liveHost } from '../../store/home.js';
+import { homeOf, liveHost } from '../../config/home.js';
 import type { Host, HostOptions } from './host.js';
 import { tryLockHome } from './lock.js';
 

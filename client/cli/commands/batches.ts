@@ -1,5 +1,5 @@
 import { InvalidInputError } from '../../../domain/errors.js';
-import { counted } from '../../../domain/phrases.js';
+import { counted } from '../../../domain/results/phrases.js';
 import type { Batch, ReactomeFlow } from '../../index.js';
 import { filesNamedIn } from '../../request-text.js';
 import { checkSparesInputs } from '../../result-files.js';

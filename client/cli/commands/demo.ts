@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseSettings } from '../../../domain/settings.js';
-import { homeOf } from '../../../store/home.js';
+import { parseSettings } from '../../../config/settings.js';
+import { homeOf } from '../../../config/home.js';
 import { follow } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';

@@ -1,5 +1,5 @@
 import { parseInput } from '../../../domain/errors.js';
-import { parseSettings } from '../../../domain/settings.js';
+import { parseSettings } from '../../../config/settings.js';
 import { inspectFile } from '../../files/index.js';
 import { matrixFiles, readLimits } from '../../uploads.js';
 import { describeInspection } from '../inspect.js';

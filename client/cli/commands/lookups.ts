@@ -1,8 +1,8 @@
-import { datasetChoice } from '../../../domain/accession.js';
+import { datasetChoice } from '../../../domain/datasets/accession.js';
 import { parseInput } from '../../../domain/errors.js';
-import { SANDBOX_NOTICE } from '../../../domain/phrases.js';
-import { withSource } from '../../../domain/request.js';
-import { listed } from '../../../domain/text.js';
+import { SANDBOX_NOTICE } from '../../../domain/results/phrases.js';
+import { withSource } from '../../../domain/runs/request.js';
+import { listed } from '../../../domain/text/format.js';
 import type { DatasetDescription, Method } from '../../index.js';
 import type { Handler } from '../invocation.js';
 import { aligned, lines, paragraphs, say } from '../output.js';

@@ -1,8 +1,8 @@
-import { PATHWAY_CHANGES, type DatasetDiff, type PathwayChange } from '../../../domain/diff.js';
+import { PATHWAY_CHANGES, type DatasetDiff, type PathwayChange } from '../../../domain/results/diff.js';
 import { InvalidInputError, parseInput } from '../../../domain/errors.js';
-import { formatProbability } from '../../../domain/phrases.js';
-import { runOptions } from '../../../domain/request.js';
-import { clip } from '../../../domain/text.js';
+import { formatProbability } from '../../../domain/results/phrases.js';
+import { runOptions } from '../../../domain/runs/request.js';
+import { clip } from '../../../domain/text/format.js';
 import { isBatchId } from '../../batch/batch.js';
 import type { RerunSelection } from '../../index.js';
 import { rerunOptions } from '../../rerun.js';

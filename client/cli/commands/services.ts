@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidInputError } from '../../../domain/errors.js';
-import { parseSettings, type Environment } from '../../../domain/settings.js';
-import { homeOf, liveHost } from '../../../store/home.js';
+import { parseSettings, type Environment } from '../../../config/settings.js';
+import { homeOf, liveHost } from '../../../config/home.js';
 import type { Host } from '../../../worker/embedded/host.js';
 import { homeToken } from '../../gateway/token.js';
 import type { Handler, Invocation } from '../invocation.js';

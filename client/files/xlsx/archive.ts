@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { SaxesParser } from 'saxes';
 import yauzl, { type Entry, type Options, type ZipFile } from 'yauzl';
-import { overLimit, ReadingProblem, refusal, tooLarge } from '../../../domain/matrix/problem.js';
+import { overLimit, ReadingProblem, refusal, tooLarge } from '../../../domain/reading/problem.js';
 
 const MOST_PARTS = 5000;
 const DEEPEST_NESTING = 64;

@@ -1,5 +1,5 @@
-import { listed, question, quoted, refusal } from '../../../domain/matrix/problem.js';
-import type { Row } from '../../../domain/matrix/rows.js';
+import { listed, question, quoted, refusal } from '../../../domain/reading/problem.js';
+import type { Row } from '../../../domain/reading/rows.js';
 import type { Archive } from './archive.js';
 import { readWorkbook, type Workbook, type Worksheet } from './workbook.js';
 import { rowsOfSheet, type Merge } from './worksheet.js';

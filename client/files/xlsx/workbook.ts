@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { refusal } from '../../../domain/matrix/problem.js';
+import { refusal } from '../../../domain/reading/problem.js';
 import type { Archive } from './archive.js';
 
 export interface Worksheet {

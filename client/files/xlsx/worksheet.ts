@@ -1,5 +1,5 @@
-import { overLimit, refusal } from '../../../domain/matrix/problem.js';
-import type { Row } from '../../../domain/matrix/rows.js';
+import { overLimit, refusal } from '../../../domain/reading/problem.js';
+import type { Row } from '../../../domain/reading/rows.js';
 import { blankRowTest } from '../blank-rows.js';
 import type { Archive } from './archive.js';
 import { unescaped, type Workbook, type Worksheet } from './workbook.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { describeIssues } from '../../../domain/errors.js';
-import { runOptions } from '../../../domain/request.js';
+import { runOptions } from '../../../domain/runs/request.js';
 import { batchStatus } from '../../batch/batch.js';
 import { batchRowResult } from '../../batch/result.js';
 import type { BatchRow } from '../../index.js';

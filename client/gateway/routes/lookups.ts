@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { datasetChoice } from '../../../domain/accession.js';
-import { datasetHits, datasetSearch, methodList } from '../../../domain/catalogue.js';
-import { datasetDescription } from '../../../domain/dataset.js';
+import { datasetChoice } from '../../../domain/datasets/accession.js';
+import { datasetHits, datasetSearch, methodList } from '../../../domain/datasets/catalogue.js';
+import { datasetDescription } from '../../../domain/datasets/dataset.js';
 import { dispatchTool, toolDefinitions } from '../../index.js';
 import { describeIfLoaded } from '../../toolbox/datasets.js';
 import { toolDefinition } from '../../toolbox/definitions.js';

@@ -1,8 +1,8 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { modelView } from '../../../domain/model-view.js';
-import type { Environment } from '../../../domain/settings.js';
-import { userView } from '../../../domain/user-view.js';
+import { modelView } from '../../../domain/results/model-view.js';
+import type { Environment } from '../../../config/settings.js';
+import { userView } from '../../../domain/results/user-view.js';
 import type { App, Caller } from '../caller.js';
 import { download, madeFile } from '../downloads.js';
 import { runDiff, textOf } from '../schemas.js';

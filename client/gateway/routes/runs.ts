@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { runOptions } from '../../../domain/request.js';
-import { runStatus } from '../../../domain/status.js';
+import { runOptions } from '../../../domain/runs/request.js';
+import { runStatus } from '../../../domain/runs/status.js';
 import type { Run } from '../../index.js';
 import { listFilter } from '../../list.js';
 import type { App } from '../caller.js';

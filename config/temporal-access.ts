@@ -1,0 +1,61 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { codeOf, InvalidInputError } from '../domain/errors.js';
+import type { Settings } from './settings.js';
+
+/** Connection options that the client's and the worker's connections both take. */
+export interface TemporalAccess {
+  apiKey?: string;
+  tls?:
+    | false
+    | { serverNameOverride?: string; serverRootCACertificate?: Buffer; clientCertPair?: { crt: Buffer; key: Buffer } };
+}
+
+function readPem(variable: string, path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new InvalidInputError(`${variable}: the file cannot be read (${codeOf(error)}).`);
+  }
+}
+
+/** The content is parsed here, since a bad one would otherwise look like a server that cannot be reached. */
+function pem(
+  settings: Settings,
+  name: `TEMPORAL_TLS_${'SERVER_CA_CERT' | 'CLIENT_CERT' | 'CLIENT_KEY'}`,
+): Buffer | undefined {
+  const [path, data] = [settings[`${name}_PATH`], settings[`${name}_DATA`]];
+  if (path !== undefined && data !== undefined)
+    throw new InvalidInputError(`Set ${name}_PATH or ${name}_DATA, not both.`);
+  if (path === undefined && data === undefined) return undefined;
+  const variable = `${name}_${path === undefined ? 'DATA' : 'PATH'}`;
+  const content = path === undefined ? Buffer.from(data ?? '') : readPem(variable, path);
+  const isKey = name === 'TEMPORAL_TLS_CLIENT_KEY';
+  try {
+    void (isKey ? createPrivateKey(content) : new X509Certificate(content.toString()));
+  } catch {
+    throw new InvalidInputError(`${variable}: this is not ${isKey ? 'an unencrypted key' : 'a certificate'} in PEM.`);
+  }
+  return content;
+}
+
+/** Reads the credentials for TEMPORAL_ADDRESS. As in Temporal's own tools, a key or any TLS setting turns TLS on. */
+export function temporalAccess(settings: Settings): TemporalAccess {
+  if (settings.TEMPORAL_ADDRESS === undefined) return {};
+  const { TEMPORAL_API_KEY: apiKey, TEMPORAL_TLS_SERVER_NAME: serverNameOverride } = settings;
+  const serverRootCACertificate = pem(settings, 'TEMPORAL_TLS_SERVER_CA_CERT');
+  const [crt, key] = [pem(settings, 'TEMPORAL_TLS_CLIENT_CERT'), pem(settings, 'TEMPORAL_TLS_CLIENT_KEY')];
+  if (!crt !== !key)
+    throw new InvalidInputError('TEMPORAL_TLS_CLIENT_CERT_* and TEMPORAL_TLS_CLIENT_KEY_* go together.');
+  if (crt && key && !new X509Certificate(crt).checkPrivateKey(createPrivateKey(key)))
+    throw new InvalidInputError('TEMPORAL_TLS_CLIENT_KEY_* is not the key of TEMPORAL_TLS_CLIENT_CERT_*.');
+  const secure = settings.TEMPORAL_TLS ?? [apiKey, serverNameOverride, serverRootCACertificate, crt].some(Boolean);
+  return {
+    apiKey,
+    tls: secure && { serverNameOverride, serverRootCACertificate, clientCertPair: crt && key && { crt, key } },
+  };
+}
+
+/** The embedded server has the default namespace only. */
+export const namespaceOf = (settings: Settings): string =>
+  settings.TEMPORAL_ADDRESS === undefined ? 'default' : settings.TEMPORAL_NAMESPACE;

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import type { SampleTable } from '../../datasets/samples.js';
+import { factorNamed, type Comparison } from './comparison.js';
+import { fittable } from './outside-groups.js';
+
+/** A design as the service reads it: by position, with every further key taken for a covariate. */
+export const wireDesign = z
+  .object({
+    samples: z.array(z.string()),
+    comparison: z.object({ group1: z.string(), group2: z.string() }),
+    analysisGroup: z.array(z.string()),
+  })
+  .catchall(z.unknown());
+export type WireDesign = z.infer<typeof wireDesign>;
+
+/** The service insists on a design even where it discards it. */
+export const NO_DESIGN: WireDesign = { samples: [], comparison: { group1: '', group2: '' }, analysisGroup: [] };
+
+const asSeenByR = (label: string): string => label.replace(/[^A-Za-z0-9]/g, '');
+
+/**
+ * Labels go as they are, unless R's renaming could merge two of them ("CD4+" and "CD4-") or read one as missing.
+ * Those get a number, which no renaming removes.
+ */
+function distinctLabels(labels: string[], reserved: string[] = []): (label: string) => string {
+  const distinct = [...new Set(labels)];
+  const seen = [...distinct, ...reserved, 'NA', ''].map(asSeenByR);
+  const clashes = (label: string): boolean => seen.filter((other) => other === asSeenByR(label)).length > 1;
+  const sent = new Map(distinct.map((label, index) => [label, clashes(label) ? `L${index + 1}n_${label}` : label]));
+  return (label) => sent.get(label) ?? label;
+}
+
+/** `table` must be in the matrix's column order. `pairing` is the key under which the pairs were sent. */
+export function toWireDesign(table: SampleTable, comparison: Comparison): { design: WireDesign; pairing?: string } {
+  const { factor, reference, test, covariates, pairBy } = comparison;
+  const groups = factorNamed(table.factors, factor, 'factor');
+  const group = distinctLabels(groups.values);
+  const labelsOf = (name: string): string[] => {
+    const { values } = fittable(factorNamed(table.factors, name, 'covariate'), groups, comparison);
+    return values.map(distinctLabels(values));
+  };
+  const extras = [...covariates, ...(pairBy === undefined ? [] : [pairBy])];
+  const key = distinctLabels(extras, Object.keys(NO_DESIGN));
+  const design = {
+    ...Object.fromEntries(extras.map((name) => [key(name), labelsOf(name)])),
+    samples: table.samples,
+    comparison: { group1: group(reference), group2: group(test) },
+    analysisGroup: groups.values.map(group),
+  };
+  return { design, pairing: pairBy === undefined ? undefined : key(pairBy) };
+}

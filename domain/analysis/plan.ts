@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { blobRef, type ReadyDataset } from '../datasets/dataset.js';
+import { chooseComparison, comparison, factorNamed, offerOf } from './design/comparison.js';
+import { checkComparison } from './design/rules.js';
+import { NO_DESIGN, toWireDesign, wireDesign } from './design/wire.js';
+import { checkParameters, isPerDataset, PAIRING_PARAMETER, traitsOf, type Method } from './methods.js';
+import type { DesignChoice, StoredDatasetRequest, StoredRequest } from '../runs/request.js';
+import { RunFailure } from '../runs/failure.js';
+import { listed, tally } from '../text/format.js';
+
+const FEWEST_IDENTIFIERS = 10;
+
+const parameters = z.record(z.string(), z.string());
+
+const plannedDataset = z.object({
+  name: z.string(),
+  accession: z.string().optional(),
+  type: z.string(),
+  matrix: blobRef,
+  rows: z.number(),
+  samples: z.array(z.string()),
+  groups: z.array(z.string()).optional(),
+  comparison: comparison.optional(),
+  design: wireDesign,
+  parameters,
+  /** How the matrix was read. These name the user's columns and genes. */
+  readingNotes: z.array(z.string()),
+  /** What was assumed of the design. These name nothing, so any audience may read them. */
+  designNotes: z.array(z.string()),
+});
+export type PlannedDataset = z.infer<typeof plannedDataset>;
+
+/** Exactly what is submitted, but for the matrices themselves. */
+export const plan = z.object({ method: z.string(), parameters, datasets: z.array(plannedDataset) });
+export type Plan = z.infer<typeof plan>;
+
+type PlannedDesign = Pick<PlannedDataset, 'groups' | 'comparison' | 'design' | 'parameters' | 'designNotes'>;
+
+function planDesign(method: Method, choice: DesignChoice, { table, suggestion }: ReadyDataset): PlannedDesign {
+  const traits = traitsOf(method.name);
+  if (!traits.compares) {
+    const given = choice.factor ?? choice.reference ?? choice.test ?? choice.pairBy ?? choice.covariates?.[0];
+    const designNotes = given === undefined ? [] : [`${method.name} compares no groups, so the design was not used.`];
+    return { design: NO_DESIGN, parameters: {}, designNotes };
+  }
+  const { comparison, suggested } = chooseComparison(table.factors, choice, suggestion);
+  checkComparison(table, comparison);
+  const { design, pairing } = toWireDesign(table, comparison);
+  const groups = factorNamed(table.factors, comparison.factor, 'factor').values;
+  const pairsItself = method.parameters.some(({ name }) => name === PAIRING_PARAMETER);
+  const others = groups.filter((group) => group !== comparison.reference && group !== comparison.test).length;
+  const designNotes = [
+    suggested && 'No factor was named, so the design that the dataset suggests filled in what was not given.',
+    !traits.testUsesCovariates &&
+      comparison.covariates.length > 0 &&
+      `${method.name}'s test ignores covariates; they change only the fold changes.`,
+    pairing !== undefined && !pairsItself && `${method.name} takes the pairs as a covariate.`,
+    others > 0 && `${others} samples are in neither group; they stay in the matrix but are not compared.`,
+  ].filter((note) => note !== false);
+  const parameters: Record<string, string> =
+    pairing !== undefined && pairsItself ? { [PAIRING_PARAMETER]: pairing } : {};
+  return { groups, comparison, design, parameters, designNotes };
+}
+
+/** Adds what is on offer to a rejected design: for any audience if the dataset is public, else for the user. */
+function withOffer(error: unknown, request: StoredDatasetRequest, dataset: ReadyDataset, place: string): unknown {
+  if (!(error instanceof RunFailure) || error.reason !== 'invalid_design') return error;
+  const offer = offerOf(dataset.table.factors);
+  const { specifics } = error.detail;
+  const detail =
+    'upload' in request ? { specifics: [specifics, offer].filter(Boolean).join(' ') } : { specifics, offer };
+  return new RunFailure(error.reason, place + error.message, detail);
+}
+
+function uniqueNames({ datasets }: StoredRequest): string[] {
+  const wanted = datasets.map((dataset) => dataset.name ?? ('upload' in dataset ? 'upload' : dataset.accession));
+  const counts = tally(wanted);
+  const names = wanted.map((name, index) => (counts.get(name) === 1 ? name : `${name}_${index + 1}`));
+  if (new Set(names).size < names.length) throw new RunFailure('invalid_request', 'Two datasets have the same name.');
+  return names;
+}
+
+/** Checks a request against its method and its data, and settles all that it left open. */
+export function planAnalysis(
+  request: StoredRequest,
+  method: Method,
+  inputs: [StoredDatasetRequest, ReadyDataset][],
+): Plan {
+  const shared = checkParameters(method, request.parameters ?? {}, 'request');
+  const names = uniqueNames(request);
+  const perDataset = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(values).filter(([name]) =>
+        method.parameters.some((one) => one.name === name && isPerDataset(one)),
+      ),
+    );
+
+  const datasets = inputs.map(([asked, dataset], index): PlannedDataset => {
+    const type = ('type' in asked ? asked.type : undefined) ?? dataset.type;
+    if (method.data_types && !method.data_types.includes(type)) {
+      throw new RunFailure('invalid_method', `${method.name} takes only ${listed(method.data_types)}.`);
+    }
+    try {
+      const planned = planDesign(method, asked, dataset);
+      const own = checkParameters(method, asked.parameters ?? {}, 'dataset');
+      return {
+        ...planned,
+        name: names[index] ?? '',
+        accession: 'accession' in asked ? asked.accession : undefined,
+        type,
+        matrix: dataset.matrix,
+        rows: dataset.rows,
+        samples: dataset.table.samples,
+        // A dataset's value beats the request's at the service, so its suggestion must yield to the user's here.
+        parameters: { ...perDataset({ ...dataset.parameters, ...shared }), ...own, ...planned.parameters },
+        readingNotes: dataset.notes,
+      };
+    } catch (error) {
+      throw withOffer(error, asked, dataset, inputs.length > 1 ? `Dataset ${index + 1}: ` : '');
+    }
+  });
+  if (datasets.reduce((total, { rows }) => total + rows, 0) < FEWEST_IDENTIFIERS) {
+    throw new RunFailure('unusable_matrix', `The service needs at least ${FEWEST_IDENTIFIERS} genes or proteins.`);
+  }
+  return { method: method.name, parameters: shared, datasets };
+}

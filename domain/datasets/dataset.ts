@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { byUsefulness } from '../analysis/design/comparison.js';
+import { designChoice } from '../runs/request.js';
+import { RunFailure } from '../runs/failure.js';
+import { joinByName } from './sample-names.js';
+import { sampleTable, type SampleTable } from './samples.js';
+import { clip, quoted, tally } from '../text/format.js';
+
+/** Bytes in the store. `sha256` and `bytes` are those of the content before compression. */
+export const blobRef = z.object({ key: z.string(), sha256: z.string(), bytes: z.number() });
+export type BlobRef = z.infer<typeof blobRef>;
+
+/** What the service says of a public dataset. Its samples are in the summary's order, not the matrix's. */
+export const summary = z.object({
+  title: z.string(),
+  description: z.string(),
+  type: z.string(),
+  table: sampleTable,
+  suggestion: designChoice,
+  parameters: z.record(z.string(), z.string()),
+  sandbox: z.boolean(),
+});
+export type Summary = z.infer<typeof summary>;
+
+export const downloadedMatrix = z.object({
+  matrix: blobRef,
+  columns: z.array(z.string()),
+  rows: z.number(),
+  /** Cells that are not numbers, which the service reads as 0. */
+  gaps: z.number(),
+});
+export type DownloadedMatrix = z.infer<typeof downloadedMatrix>;
+
+/** A matrix ready to submit, public or uploaded. `table` is in its column order. */
+const readyDataset = z.object({
+  type: z.string(),
+  matrix: blobRef,
+  rows: z.number(),
+  table: sampleTable,
+  notes: z.array(z.string()),
+  suggestion: designChoice.optional(),
+  parameters: z.record(z.string(), z.string()).optional(),
+});
+export type ReadyDataset = z.infer<typeof readyDataset>;
+
+export const upload = readyDataset.extend({
+  owner: z.string(),
+  createdAt: z.iso.datetime(),
+  /** The person's own design, for a run that names none. */
+  design: designChoice,
+});
+export type Upload = z.infer<typeof upload>;
+
+function inColumnOrder({ samples, factors }: SampleTable, columns: string[]): SampleTable {
+  const join = joinByName(columns, samples);
+  if (!('order' in join)) {
+    throw new RunFailure('samples_mismatch', 'Not every column of the matrix could be matched to one sample by name.', {
+      specifics: `Columns: ${quoted([...join.unmatchedColumns, ...join.ambiguous])}. Samples left over: ${quoted(join.unusedNames) || 'none'}.`,
+    });
+  }
+  const reorder = (values: string[]): string[] => join.order.map((index) => values[index] ?? '');
+  return { samples: reorder(samples), factors: factors.map(({ name, values }) => ({ name, values: reorder(values) })) };
+}
+
+/** Joins a summary to its matrix. A method that compares nothing can do with the header's names alone. */
+export function joinPublic(
+  summary: Summary,
+  { matrix, columns, rows, gaps }: DownloadedMatrix,
+  compares: boolean,
+): ReadyDataset {
+  const { type, suggestion, parameters } = summary;
+  const joins = 'order' in joinByName(columns, summary.table.samples);
+  const table = compares || joins ? inColumnOrder(summary.table, columns) : { samples: columns, factors: [] };
+  const absent = joins ? summary.table.samples.filter((sample) => !table.samples.includes(sample)) : [];
+  const notes = [
+    ...(gaps > 0 ? [`${gaps} cells of the matrix hold no number; the service reads them as 0.`] : []),
+    ...(absent.length > 0 ? [`Annotated samples that the matrix lacks: ${quoted(absent)}.`] : []),
+  ];
+  return { type, matrix, rows, table, notes, suggestion, parameters };
+}
+
+/** A public dataset with all its factors and levels, those that group samples first. */
+export const datasetDescription = z.object({
+  accession: z.string(),
+  source: z.string(),
+  title: z.string(),
+  description: z.string(),
+  type: z.string(),
+  sampleCount: z.number(),
+  factors: z.array(
+    z.object({
+      name: z.string(),
+      levelCount: z.number(),
+      levels: z.array(z.object({ name: z.string(), samples: z.number() })),
+    }),
+  ),
+  factorCount: z.number(),
+  suggestedDesign: designChoice.nullable(),
+  sandbox: z.boolean(),
+});
+export type DatasetDescription = z.infer<typeof datasetDescription>;
+
+export function describeSummary(names: { accession: string; source: string }, summary: Summary): DatasetDescription {
+  const { title, description, type, table, suggestion, sandbox } = summary;
+  const factors = byUsefulness(table.factors).map(({ name, values }) => {
+    const levels = [...tally(values.filter(Boolean))].map(([level, samples]) => ({ name: level, samples }));
+    return { name, levelCount: levels.length, levels };
+  });
+  return {
+    accession: names.accession,
+    source: names.source,
+    title: clip(title, 300),
+    description: clip(description, 1000),
+    type,
+    sampleCount: table.samples.length,
+    factors,
+    factorCount: factors.length,
+    suggestedDesign: suggestion.factor === undefined ? null : suggestion,
+    sandbox,
+  };
+}
+
+export const datasetHit = z.object({
+  accession: z.string(),
+  source: z.string(),
+  k: z.number().optional(),
+  title: z.string(),
+  species: z.string().nullable(),
+  sandbox: z.boolean(),
+});
+export type DatasetHit = z.infer<typeof datasetHit>;

@@ -1,0 +1,208 @@
+import { counted } from '../../results/phrases.js';
+import { isInfinite, isMissing, isNumeric, NumberReader } from './numbers.js';
+import type { Plan } from './plan.js';
+import { listed, overLimit, quoted, refusal, tooLarge, type ReadingProblem } from '../problem.js';
+import type { ReadingChoices, ReadLimits } from '../inspection.js';
+import { clean, filledWidth, isComment, type Grid, type Row } from '../rows.js';
+import { Tally } from './tally.js';
+import { ValueStore } from './value-store.js';
+import { isStarCounter, isSummaryRow } from './vocabulary.js';
+import { widthCheck } from './width.js';
+
+/** No measurement is above this on a log2 scale. */
+export const LOG2_CEILING = 40;
+
+export interface ValueFacts {
+  present: number;
+  missing: number;
+  zeros: number;
+  fractions: number;
+  aboveLog2Ceiling: number;
+  max: number;
+  /** Where the first of each is. */
+  firstMissing?: string;
+  firstNegative?: string;
+}
+
+export interface Collected {
+  ids: string[];
+  values: ValueStore;
+  columnSums: number[];
+  facts: ValueFacts;
+  /** STAR's rows of unassigned reads, by name. They count towards nothing above. */
+  starCounters: Map<string, number[]>;
+  notes: string[];
+}
+
+function badCell(place: string, cell: string, isSpreadsheet: boolean): ReadingProblem {
+  const start = `${place}: ${quoted(cell)}`;
+  if (isInfinite(cell) || Math.abs(Number(cell)) > 1e300) {
+    return refusal(`${start} is infinite or too large. Write a finite number, or NA for a missing one.`);
+  }
+  if (isNumeric(cell)) return refusal(`${start} has another decimal mark than the rest of the matrix.`);
+  if (isSpreadsheet && cell.startsWith('=')) {
+    return refusal(`${start} is a formula with no saved value. Open the workbook in a spreadsheet and save it again.`);
+  }
+  return refusal(
+    `${start} is not a number. Write NA for a missing value, or leave out the column with --ignore-columns.`,
+  );
+}
+
+/** Reads every value of a planned matrix, once. */
+class Collector {
+  readonly #ids: string[] = [];
+  readonly #store = new ValueStore();
+  readonly #leftOut = new Tally();
+  readonly #starCounters = new Map<string, number[]>();
+  readonly #facts: ValueFacts = { present: 0, missing: 0, zeros: 0, fractions: 0, aboveLog2Ceiling: 0, max: -Infinity };
+  readonly #columns: Int32Array;
+  readonly #row: Float64Array;
+  readonly #sums: Float64Array;
+  readonly #hasValues: Uint8Array;
+  readonly #numbers: NumberReader;
+  readonly #checkWidth: (row: Row) => void;
+  #rowsSeen = 0;
+  #asideCount = 0;
+  #last: Row | undefined;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly delimiter: string | undefined,
+    decimal: ReadingChoices['decimal'],
+    private readonly limits: ReadLimits,
+  ) {
+    const columns = plan.samples.map(({ column }) => column);
+    this.#columns = Int32Array.from(columns);
+    this.#row = new Float64Array(columns.length);
+    this.#sums = new Float64Array(columns.length);
+    this.#hasValues = new Uint8Array(columns.length);
+    const written = plan.body
+      .filter((row) => !isComment(row))
+      .flatMap(({ cells, numbers }) => columns.flatMap((at) => (numbers?.[at] === undefined && cells[at]) || []));
+    this.#numbers = new NumberReader(decimal, written, delimiter);
+    const lastColumn = columns.reduce((most, column) => Math.max(most, column), plan.idColumn);
+    this.#checkWidth = widthCheck(plan, lastColumn, delimiter);
+  }
+
+  add(row: Row): void {
+    const { plan, limits } = this;
+    this.#last = row;
+    const cell = clean(row.cells[plan.idColumn]);
+    const reason = this.#whyNotData(row, cell);
+    if (reason) {
+      if (++this.#asideCount > limits.maxRows + 1000) throw overLimit('The file has too many rows that are not data.');
+      if (isStarCounter(cell))
+        this.#starCounters.set(
+          cell,
+          plan.samples.map(({ column }) => Number(row.cells[column])),
+        );
+      if (!cell.startsWith('!')) this.#leftOut.add(reason, cell || `line ${row.line}`);
+      return;
+    }
+    this.#checkWidth(row);
+    const stray = plan.blankColumns?.find((column) => clean(row.cells[column]) !== '');
+    if (stray !== undefined) throw refusal(`Line ${row.line} has a value in column ${stray + 1}, which has no name.`);
+    const astray = plan.idCopies?.find((column) => clean(row.cells[column]) !== cell);
+    if (astray !== undefined) {
+      throw refusal(
+        `${this.#locate(row, astray)}: ${quoted(clean(row.cells[astray]))} is not the row's identifier, ` +
+          `${quoted(cell)}. Tables that stand side by side must be joined by identifier first.`,
+      );
+    }
+    this.#readValues(row);
+    this.#store.add(this.#row);
+    // The copy lets go of the chunk of the file that the cell was sliced from.
+    this.#ids.push(structuredClone(plan.identify?.(cell) ?? cell));
+    if (this.#ids.length > limits.maxRows) {
+      throw overLimit(
+        `The matrix has more than the limit of ${counted(limits.maxRows, 'row')} (REACTOME_FLOW_MAX_ROWS).`,
+      );
+    }
+    // Empty cells and exponents grow when they are written out.
+    if (this.#store.bytes > 2 * limits.maxMatrixBytes) throw tooLarge(limits.maxMatrixBytes);
+  }
+
+  finish(): Collected {
+    const ending = this.plan.finish?.(this.#rowsSeen, this.#last) ?? [];
+    if (this.#ids.length === 0) throw refusal('The file has no rows of data with an identifier.');
+    const empty = this.plan.samples.filter((_, at) => this.#hasValues[at] === 0).map(({ name }) => name);
+    if (empty.length > 0) {
+      throw refusal(`There are no values in ${listed(empty)}. Leave out an empty column with --ignore-columns.`);
+    }
+    const notes = [
+      ...this.#numbers.finish(),
+      ...this.#leftOut.notes((why, count, examples) => `${counted(count, 'row')} set aside as ${why}: ${examples}.`),
+      ...ending,
+    ];
+    // Adding up millions of fractions leaves noise in the last digits.
+    const columnSums = Array.from(this.#sums, (sum) => (Number.isInteger(sum) ? sum : Number(sum.toPrecision(14))));
+    return {
+      ids: this.#ids,
+      values: this.#store,
+      columnSums,
+      facts: this.#facts,
+      starCounters: this.#starCounters,
+      notes,
+    };
+  }
+
+  #whyNotData(row: Row, id: string): string | undefined {
+    const isFootnote = id.includes(' ') && row.cells.length < 3 && filledWidth(row.cells) === 1;
+    if (isComment(row) || isFootnote) return 'comments';
+    this.#rowsSeen++;
+    if (isSummaryRow(id) || (id === '' && isSummaryRow(clean(row.cells[0])))) return 'summaries, not genes';
+    if (isMissing(id) || id === '---') return 'having no identifier';
+    return this.plan.leaveOut?.(row);
+  }
+
+  #readValues(row: Row): void {
+    const { cells, numbers } = row;
+    const [columns, facts, values, sums, reader] = [this.#columns, this.#facts, this.#row, this.#sums, this.#numbers];
+    for (let at = 0; at < columns.length; at++) {
+      const column = columns[at] ?? 0;
+      const typed = numbers?.[column];
+      const value = typed === undefined ? reader.read(cells[column] ?? '') : reader.ungrouped(typed, typed % 1 === 0);
+      if (value === undefined || Math.abs(value) > 1e300) {
+        throw badCell(this.#locate(row, column), clean(cells[column]), this.delimiter === undefined);
+      }
+      if (Number.isNaN(value) || (value === 0 && this.plan.zeroIsMissing)) {
+        values[at] = NaN;
+        facts.missing++;
+        facts.firstMissing ??= this.#locate(row, column);
+        continue;
+      }
+      values[at] = value;
+      sums[at] = (sums[at] ?? 0) + value;
+      this.#hasValues[at] = 1;
+      facts.present++;
+      if (value === 0) facts.zeros++;
+      else if (value < 0) facts.firstNegative ??= `${this.#locate(row, column)}: ${value}`;
+      else if (value > LOG2_CEILING) facts.aboveLog2Ceiling++;
+      if (value > facts.max) facts.max = value;
+      if (!Number.isInteger(value)) facts.fractions++;
+    }
+  }
+
+  #locate(row: Row, column: number): string {
+    const place = this.plan.locate?.(row, column) ?? `Line ${row.line}, column ${column + 1}`;
+    return `${place} (${quoted(this.plan.header[column] ?? '')})`;
+  }
+}
+
+export async function collect(
+  plan: Plan,
+  { rest, delimiter }: Pick<Grid, 'rest' | 'delimiter'>,
+  { decimal }: ReadingChoices,
+  limits: ReadLimits,
+): Promise<Collected> {
+  const collector = new Collector(plan, delimiter, decimal, limits);
+  for (const row of plan.body) collector.add(row);
+  for await (const rows of rest) {
+    for (const row of rows) {
+      collector.add({ ...row });
+      // V8 takes all rows to live as long as the first ones did, and would keep their cells until a full collection.
+      row.cells = [];
+    }
+  }
+  return collector.finish();
+}

@@ -1,0 +1,94 @@
+// Columns of numbers that may be samples or may describe the genes. The evidence is enough to ask, and never to decide.
+import type { SampleColumn } from './plan.js';
+import { median, share } from '../rows.js';
+import { hintsAtAnnotation, oneOf } from './vocabulary.js';
+
+/** Samples of one experiment agree better than this on a log scale. Gene length and expression agree less. */
+const CORRELATION_OF_SAMPLES = 0.8;
+
+/** Short runs of columns that stand apart from the block of samples. */
+export function standingApart<T extends SampleColumn>(samples: T[], placeOf: (sample: T) => number): T[] {
+  const runs: T[][] = [];
+  for (const sample of samples) {
+    const [run, last] = [runs.at(-1), runs.at(-1)?.at(-1)];
+    if (run && last && placeOf(last) === placeOf(sample) - 1) run.push(sample);
+    else runs.push([sample]);
+  }
+  return runs.some((run) => run.length > 3) ? runs.filter((run) => run.length < 3).flat() : [];
+}
+
+export function namedLikeAnnotation<T extends SampleColumn>(samples: T[]): T[] {
+  const hinting = samples.filter(({ name }) => hintsAtAnnotation(name));
+  return hinting.length < samples.length ? hinting : [];
+}
+
+const valueOf = (cell = ''): number => parseFloat(cell.replace(',', '.'));
+const level = (cell?: string): number => Math.asinh(valueOf(cell));
+const typicalLevel = (cells: string[]): number => median(cells.map(level).filter(isFinite));
+
+const namesUpperBound = oneOf('total', 'max');
+const namesGeneProperty = oneOf('chr(?:om|omosome)?(?:name)?|seq(?:names?|id)|contig|scaffold|strand|.*length');
+const namesEither = oneOf('gc', 'mw', 'band', 'target', 'min', 'sd', 'pos', 'start', 'end');
+
+/** Columns with an annotation's name that samples have too: total RNA, germinal centre cells, a positive control. */
+export function namedLikeSamples<T extends SampleColumn>(
+  aside: T[],
+  samples: T[],
+  header: string[],
+  cellsOf: (sample: T) => string[],
+): T[] {
+  const areNumbered = share(samples, ({ name }) => /\d/.test(name)) > 0.5;
+  const isExceeded = (column: T): boolean => {
+    const bounds = cellsOf(column).map(valueOf);
+    // Some rows may have been rounded.
+    const exceeds = (cell: string, at: number): boolean => valueOf(cell) > Math.abs(bounds[at] ?? NaN) + 1;
+    return samples.slice(0, 10).some((sample) => cellsOf(sample).some(exceeds));
+  };
+  const [start, end] = [/^start$/i, /^end$/i].map((label) => aside.find(({ name }) => label.test(name)));
+  const starts = start ? cellsOf(start).map(valueOf) : [];
+  const areSpans = end && cellsOf(end).every((cell, at) => valueOf(cell) >= (starts[at] ?? NaN));
+  const describesGenes = areSpans === true || header.some(namesGeneProperty);
+  return aside.filter((column) => {
+    const { name } = column;
+    if (namesUpperBound(name)) return isExceeded(column);
+    const isAmbiguous = namesEither(name) && !describesGenes;
+    return isAmbiguous && (!areNumbered || samples.some((sample) => sample.name === `${name}.1`));
+  });
+}
+
+function correlation(one: string[], other: string[]): number {
+  const pairs = one.map((cell, at) => ({ x: level(cell), y: level(other[at]) })).filter(({ x, y }) => isFinite(x + y));
+  const mean = (term: (pair: { x: number; y: number }) => number): number =>
+    pairs.reduce((sum, pair) => sum + term(pair), 0) / pairs.length;
+  const [meanX, meanY] = [mean(({ x }) => x), mean(({ y }) => y)];
+  const spread = Math.sqrt(mean(({ x }) => (x - meanX) ** 2) * mean(({ y }) => (y - meanY) ** 2));
+  return mean(({ x, y }) => (x - meanX) * (y - meanY)) / spread;
+}
+
+const namesControl = oneOf(
+  'control|ctrl|ctl|mock|input|igg|dmso|veh(?:icle)?|untreated|wt|wildtype|parental|normal|pool',
+);
+
+/** Columns before or after a block of numbered samples that are like them neither in name nor in their values. */
+export function unlikeTheRest<T extends SampleColumn>(
+  samples: T[],
+  isInSeries: (name: string) => boolean,
+  cellsOf: (sample: T) => string[],
+): T[] {
+  const isNumbered = ({ name }: T): boolean => /\d/.test(name) || isInSeries(name);
+  const block = samples.slice(samples.findIndex(isNumbered), samples.findLastIndex(isNumbered) + 1);
+  if (block.length < 4 || block.length <= samples.length / 2 || !block.every(isNumbered)) return [];
+  const someSamples = block.slice(0, 10).map(cellsOf);
+  const [first = [], ...others] = someSamples;
+  const follows = (cells: string[], those: string[][]): boolean =>
+    those.some((other) => correlation(cells, other) > CORRELATION_OF_SAMPLES);
+  // Where the samples do not follow each other, as in a small panel, only the size of the values can tell.
+  const isAlikeInSize = (cells: string[]): boolean =>
+    !follows(first, others) && someSamples.some((other) => Math.abs(typicalLevel(cells) - typicalLevel(other)) < 0.5);
+  const isAlike = (sample: T): boolean =>
+    namesControl(sample.name) ||
+    block.some(({ name }) => name.startsWith(sample.name)) ||
+    follows(cellsOf(sample), someSamples) ||
+    isAlikeInSize(cellsOf(sample));
+  return samples.filter((sample) => !isNumbered(sample) && !isAlike(sample));
+}

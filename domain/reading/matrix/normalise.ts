@@ -1,0 +1,105 @@
+import { counted } from '../../results/phrases.js';
+import type { DataType } from '../../datasets/samples.js';
+import { LOG2_CEILING } from './collect.js';
+import { isCounts, needsLog2 } from './data-type.js';
+import { groupRows, merge } from './duplicates.js';
+import { normaliseIds } from './identifiers.js';
+import { listed, refusal } from '../problem.js';
+import type { Matrix } from './read-matrix.js';
+import type { ReadingChoices } from '../inspection.js';
+import { formatRow } from './value-store.js';
+
+/** A matrix that obeys the service's rules, and all that was changed to make it so. */
+export interface Normalised {
+  rows: number;
+  notes: string[];
+  tsv: () => Iterable<string>;
+}
+
+const CHUNK_CHARACTERS = 1 << 16;
+const ZERO_ON_LOG_SCALE =
+  'on a log2 scale 0 is a real level, often far from the measured ones. The service drops a row with too many of them ' +
+  '(max_missing_values); in the rows that stay they can inflate or reverse fold changes. Consider imputing first.';
+
+/** The service fails on a hash, takes a backslash for an escape, and refuses a column whose letters spell pvalue. */
+const acceptedName = (name: string): string =>
+  name.replace(/[#\\]/g, '_').replace(/^\W*p\W*v\W*a\W*l\W*u\W*e\W*$/, '$&_');
+
+/** To 6 decimals. A value without a logarithm becomes missing. */
+const rounded = (level: number): number =>
+  Number.isFinite(level) ? (Math.sign(level) * Math.round(Math.abs(level) * 1e6)) / 1e6 : NaN;
+
+function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined, zeroIsMissing: boolean): string[] {
+  const missing = facts.missing + (zeroIsMissing ? facts.zeros : 0);
+  const first = facts.firstMissing ? ` (the first: ${facts.firstMissing.replace('Line', 'line')})` : '';
+  const effect = isCounts(type) ? 'which is a count of zero.' : `and ${ZERO_ON_LOG_SCALE}`;
+  const hasUnmeasured = log2 === false && !isCounts(type) && type !== 'rnaseq_norm' && facts.zeros > 0;
+  const formula = type === 'rnaseq_norm' ? 'log2(x + 1)' : 'log2(x)';
+  const lost =
+    (zeroIsMissing && facts.zeros > 0) || facts.firstNegative ? ' Values without a logarithm become missing.' : '';
+  return [
+    log2 &&
+      `As ${type}, the values are log2-transformed, by ${formula}, and rounded to 6 decimals; --transform none prevents it.${lost}`,
+    log2 === false && !isCounts(type) && `As ${type}, the values are taken to be on a log2 scale already.`,
+    missing > 0 && `${counted(missing, 'missing value')}${first} sent as NA. The service reads NA as 0, ${effect}`,
+    hasUnmeasured &&
+      `${counted(facts.zeros, 'value')} of exactly 0 sent unchanged. That often means "not measured", but ${ZERO_ON_LOG_SCALE}`,
+    isCounts(type) && facts.fractions > 0 && 'Some counts have fractions; they are sent unrounded.',
+    isCounts(type) &&
+      facts.fractions > 0 &&
+      facts.max <= LOG2_CEILING &&
+      `No value is above ${LOG2_CEILING}, so they look like logarithms and not like counts. Check --type.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoices['transform']): Normalised {
+  const { facts, values, samples } = matrix;
+  const counts = isCounts(type);
+  if (counts && facts.firstNegative) {
+    throw refusal(`${facts.firstNegative} is negative, which a count cannot be. If these are not counts, give --type.`);
+  }
+  if (facts.zeros === facts.present) throw refusal('Every value of the matrix is 0.');
+  const log2 = needsLog2(matrix, type, transform);
+  const offset = type === 'rnaseq_norm' ? 1 : 0;
+  const zeroIsMissing = log2 === true && offset === 0;
+  const identifiers = normaliseIds(matrix.ids);
+  const { sentIds, sources, notes: merges } = groupRows(identifiers.ids, counts);
+  const rows = sentIds.reduce((sum, id) => sum + (id === undefined ? 0 : 1), 0);
+  const header = samples.map(acceptedName);
+  // The service's own example ends with these rows, and a copy of it must be sent as the same bytes.
+  const counters = [...matrix.starCounters].filter(
+    ([, row]) => counts && row.every((n) => Number.isInteger(n) && n >= 0),
+  );
+  const renamed = samples.filter((name, at) => name !== header[at]);
+
+  function* valuesOf(merged: number[]): Generator<number[]> {
+    for (const row of merged) yield values.values(row).map((value) => (zeroIsMissing && value === 0 ? NaN : value));
+  }
+  const logarithm = (value: number): number => rounded(Math.log2(value + offset));
+  function textOf(id: string, row: number): string {
+    const merged = sources.get(id);
+    if (!log2 && !merged) return values.text(row);
+    const levels = merged ? merge(valuesOf(merged), counts) : values.values(row);
+    return formatRow(log2 ? levels.map(logarithm) : levels);
+  }
+  function* tsv(): Generator<string> {
+    let chunk = `\t${header.join('\t')}\n`;
+    for (const [row, id] of sentIds.entries()) {
+      if (id === undefined) continue;
+      if (chunk.length >= CHUNK_CHARACTERS) {
+        yield chunk;
+        chunk = '';
+      }
+      chunk += `${id}${textOf(id, row)}\n`;
+    }
+    yield chunk + counters.map(([id, row]) => `${id}\t${row.join('\t')}\n`).join('');
+  }
+
+  const notes = [...identifiers.notes, ...merges, ...valueNotes(matrix, type, log2, zeroIsMissing)];
+  const silent = samples.filter((_, at) => counts && matrix.columnSums[at] === 0);
+  if (silent.length > 0) notes.push(`Every count is 0 in ${listed(silent)}; --ignore-columns leaves a sample out.`);
+  if (counters.length > 0) notes.push("STAR's N_ rows are sent last; the service drops them before it normalises.");
+  if (renamed.length > 0) notes.push(`Sent under a changed name, which the service accepts: ${listed(renamed)}.`);
+  if (rows < 10) notes.push('The service needs at least 10 identifiers that Reactome knows.');
+  return { rows, notes, tsv };
+}

@@ -1,0 +1,168 @@
+import { countsRows } from '../matrix/columns.js';
+import { withoutMeasure } from '../matrix/measures.js';
+import { listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../problem.js';
+import type { ReadingChoices } from '../inspection.js';
+import { clean, columnOf, range, type Row } from '../rows.js';
+import { isSampleLabel } from '../matrix/vocabulary.js';
+import { counted } from '../../results/phrases.js';
+import { dotted, fileStems, joinByName, type JoinProblem } from '../../datasets/sample-names.js';
+import type { Factor, SampleTable } from '../../datasets/samples.js';
+import { isCls, readCls } from './cls.js';
+import { toSampleTable, toSheet, type Sheet } from './sheet.js';
+
+export type Groups = string[] | Record<string, string>;
+
+/** The samples of a matrix, as they are shown and as its header spells them. */
+interface Columns {
+  samples: string[];
+  headerNames: string[];
+  /** What the matrix's own file says about them. */
+  factors?: Factor[];
+}
+
+/** Factors in the order of the matrix's columns. */
+export interface Joined {
+  factors: Factor[];
+  notes: string[];
+}
+
+const MOST_FACTORS = 1000;
+
+type Join = { order: number[] } | JoinProblem;
+
+const failures = (join: Join): number => ('order' in join ? 0 : join.unmatchedColumns.length + join.ambiguous.length);
+
+/** Joins columns whose names say more than the sample's: a folder, a file's ending or a measure. */
+function joinStems({ samples, headerNames }: Columns, names: string[]): Join | undefined {
+  const known = new Set(names.map(dotted));
+  // Digits alone would match a column of row numbers.
+  const [only, rival] = [...fileStems(headerNames), samples.map(withoutMeasure)].filter((stems) =>
+    stems.every((stem) => known.has(dotted(stem)) && /\p{L}/u.test(stem)),
+  );
+  const isRespelled = only?.some((stem, at) => stem !== samples[at]);
+  return only && isRespelled && !rival ? joinByName(only.map(dotted), names.map(dotted)) : undefined;
+}
+
+/** GEO heads its columns with accessions, and gives the authors' own names as titles. */
+function joinTitles({ factors }: Columns, names: string[]): Join | undefined {
+  const titles = factors?.find(({ name }) => name === 'title')?.values;
+  return titles?.every((title) => /\p{L}/u.test(title)) ? joinByName(titles, names) : undefined;
+}
+
+function joinNames(columns: Columns, names: string[]): Join {
+  const [shown, written] = [joinByName(columns.samples, names), joinByName(columns.headerNames, names)];
+  if ('order' in written) return written;
+  if (failures(shown) < columns.samples.length) return shown;
+  return [joinStems(columns, names), joinTitles(columns, names)].find((join) => join && 'order' in join) ?? shown;
+}
+
+function mismatch({ unmatchedColumns, ambiguous, unusedNames }: JoinProblem, source: string): ReadingProblem {
+  const parts = [
+    unmatchedColumns.length > 0 && `Samples of the matrix that are not in ${source}: ${listed(unmatchedColumns, 50)}.`,
+    ambiguous.length > 0 && `Samples that have no unique match in ${source}: ${listed(ambiguous, 50)}.`,
+    unusedNames.length > 0 && `Names in ${source} that are not in the matrix: ${listed(unusedNames, 50)}.`,
+    'Correct the names, or leave out a column of the matrix with --ignore-columns.',
+  ];
+  return refusal(parts.filter(Boolean).join(' '));
+}
+
+function inMatrixOrder(columns: Columns, table: SampleTable, source: string): Joined {
+  const join = joinNames(columns, table.samples);
+  if (!('order' in join)) throw mismatch(join, source);
+  const used = new Set(join.order);
+  const unused = table.samples.filter((_, at) => !used.has(at));
+  const respelled = columns.samples.flatMap((sample, at) => {
+    const name = table.samples[join.order[at] ?? -1] ?? '';
+    return name === sample ? [] : `${quoted(sample)} with ${quoted(name)}`;
+  });
+  return {
+    factors: table.factors.map(({ name, values }) => ({ name, values: join.order.map((at) => values[at] ?? '') })),
+    notes: [
+      respelled.length > 0 &&
+        `${counted(respelled.length, 'sample')} matched under another spelling, such as ${respelled[0]}.`,
+      unused.length > 0 && `Named in ${source} but not in the matrix, and so left out: ${listed(unused, 50)}.`,
+    ].filter((note) => note !== false),
+  };
+}
+
+function byPosition({ samples }: Columns, groups: string[], source: string): Joined {
+  if (groups.length !== samples.length) {
+    throw refusal(
+      `The matrix has ${counted(samples.length, 'sample')} (${listed(samples)}), but ${source} has ${counted(groups.length, 'label')}.`,
+    );
+  }
+  const notes = [`The groups follow the order of the matrix's columns, since ${source} names no samples.`];
+  return { factors: [{ name: 'group', values: groups }], notes };
+}
+
+export function joinGroups(columns: Columns, groups: Groups): Joined {
+  const tidy = (texts: string[]): string[] => texts.map((text) => clean(text));
+  if (Array.isArray(groups)) return byPosition(columns, tidy(groups), 'the list of groups');
+  const factors = [{ name: 'group', values: tidy(Object.values(groups)) }];
+  return inMatrixOrder(columns, { samples: tidy(Object.keys(groups)), factors }, 'the groups');
+}
+
+const namesIn = (rows: Row[], column: number): string[] => [...new Set(columnOf(rows, column))].filter(Boolean);
+const widthOf = (rows: Row[]): number => rows.reduce((most, { cells }) => Math.max(most, cells.length), 0);
+
+/** How well each column of `rows` names the samples, best first. */
+const rankColumns = (columns: Columns, rows: Row[]): { column: number; names: string[]; join: Join }[] =>
+  range(widthOf(rows))
+    .map((column) => ({ column, names: namesIn(rows, column) }))
+    .filter(({ names }) => names.length > 0)
+    .map((entry) => ({ ...entry, join: joinNames(columns, entry.names) }))
+    .sort((a, b) => failures(a.join) - failures(b.join));
+
+export function chosenNameColumn({ header }: Sheet, name: string): number {
+  const column = header.includes(name) ? header.indexOf(name) : Number(name) - 1;
+  if (header[column] !== undefined) return column;
+  throw refusal(`--sample-column names ${quoted(name)}, but the sample sheet has ${listed(header)}.`);
+}
+
+/** The column that names the samples is the one whose cells do, whatever it is called. */
+function findNameColumn(columns: Columns, sheet: Sheet): number {
+  const [best, ...others] = rankColumns(columns, sheet.body);
+  if (!best) throw refusal('The sample sheet has no rows of samples.');
+  if (!('order' in best.join)) throw mismatch(best.join, 'the sample sheet');
+  const rowsBy = ({ column, names, join }: typeof best): string =>
+    'order' in join ? join.order.map((at) => columnOf(sheet.body, column).indexOf(names[at] ?? '')).join() : '';
+  const rivals = others.filter((other) => 'order' in other.join && rowsBy(other) !== rowsBy(best));
+  // Samples called 1, 2 and 3 match R's row numbers, whatever the sheet calls them.
+  const isRowNumbers = !sheet.header[best.column] && countsRows({ cells: best.names });
+  const named = others.filter(({ column, join }) => !('order' in join) && isSampleLabel(sheet.header[column] ?? ''));
+  if (isRowNumbers && !others.some(({ join }) => 'order' in join)) rivals.push(...named);
+  if (rivals.length === 0) return best.column;
+  throw question('Several columns of the sample sheet could name the samples, and they disagree.', {
+    sampleColumn: [best, ...rivals].map(({ column }) => sheet.header[column] || String(column + 1)),
+  });
+}
+
+/** A sheet laid out like the matrix, with a column for each sample, turned the usual way. */
+function upright(columns: Columns, rows: Row[]): Row[] {
+  const isAcross = rows.length < 100 && 'order' in joinNames(columns, rows[0]?.cells.slice(1) ?? []);
+  return isAcross ? range(widthOf(rows)).map((column) => ({ line: column + 1, cells: columnOf(rows, column) })) : rows;
+}
+
+/** Joins a sample sheet to a matrix by name, or a CLS file by position. */
+export function joinSheet(columns: Columns, written: Row[], choices: ReadingChoices): Joined {
+  if (isCls(written)) {
+    const { groups, note } = readCls(written, choices);
+    const { factors, notes } = byPosition(columns, groups, 'the CLS file');
+    return { factors, notes: [...notes, note] };
+  }
+  const rows = upright(columns, written);
+  if (widthOf(rows) > MOST_FACTORS) throw overLimit(`The sample sheet has more than ${MOST_FACTORS} columns.`);
+  // Where the samples begin shows which line is the header, and whether there is one.
+  const [best] = rankColumns(columns, rows);
+  const join = best?.join ?? { order: [] };
+  const unused = new Set('order' in join ? [] : join.unusedNames);
+  const matched = new Set(
+    'order' in join ? join.order.map((at) => best?.names[at]) : best?.names.filter((name) => !unused.has(name)),
+  );
+  const sheet = toSheet(rows, ({ cells }) => matched.has(cells[best?.column ?? 0]));
+  const { sampleColumn } = choices;
+  const nameColumn = sampleColumn ? chosenNameColumn(sheet, sampleColumn) : findNameColumn(columns, sheet);
+  const table = toSampleTable(sheet, nameColumn);
+  const { factors, notes } = inMatrixOrder(columns, table, 'the sample sheet');
+  return { factors, notes: [...sheet.notes, ...table.notes, ...notes] };
+}

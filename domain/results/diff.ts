@@ -1,0 +1,191 @@
+import { NO_DESIGN } from '../analysis/design/wire.js';
+import { traitsOf } from '../analysis/methods.js';
+import { isSignificant, testedPathways, type Pathway } from './pathways.js';
+import { SANDBOX_NOTICE } from './phrases.js';
+import type { Plan, PlannedDataset } from '../analysis/plan.js';
+import { printsAs } from '../text/prints-as.js';
+import type { Collected } from '../runs/record.js';
+import type { Table } from '../text/table.js';
+
+export interface Change {
+  what: string;
+  before: string | null;
+  after: string | null;
+}
+
+type Standing = Pick<Pathway, 'direction' | 'fdr'>;
+
+export interface PathwayChange {
+  id: string;
+  name: string;
+  before: Standing | null;
+  after: Standing | null;
+}
+
+export const PATHWAY_CHANGES = [
+  'becameSignificant',
+  'ceasedToBeSignificant',
+  'changedDirection',
+  'appeared',
+  'vanished',
+] as const;
+
+/** A list is null, not empty, where no pathway has in both runs the FDR or the direction that would tell. */
+export interface DatasetDiff {
+  name: string;
+  becameSignificant: PathwayChange[] | null;
+  ceasedToBeSignificant: PathwayChange[] | null;
+  changedDirection: PathwayChange[] | null;
+  appeared: PathwayChange[];
+  vanished: PathwayChange[];
+  /** How many pathways are in both runs and lack an FDR in one. They neither became nor ceased to be significant. */
+  unrated: number;
+}
+
+/** What differs between two complete runs. It names the user's groups, so it is not for a model. */
+export interface RunDiff {
+  before: string;
+  after: string;
+  /** Inputs, parameters and release. */
+  changes: Change[];
+  warnings: string[];
+  datasets: DatasetDiff[];
+}
+
+export interface DiffSide {
+  runId: string;
+  plan: Plan;
+  result: Collected;
+  tables: (Table | undefined)[];
+}
+
+type Facts = Record<string, string | null | undefined>;
+
+const prefixed = (prefix: string, facts: Facts): Facts =>
+  Object.fromEntries(Object.entries(facts).map(([key, value]) => [prefix + key, value]));
+
+function datasetFacts({
+  accession,
+  type,
+  matrix,
+  comparison,
+  samples,
+  groups,
+  parameters,
+  design,
+}: PlannedDataset): Facts {
+  const covariates = Object.entries(design).filter(([name]) => !(name in NO_DESIGN));
+  const members = (level?: string): string | undefined =>
+    groups &&
+    samples
+      .filter((_, index) => groups[index] === level)
+      .sort()
+      .join(', ');
+  return {
+    dataset: accession ?? 'upload',
+    type,
+    'matrix sha256': matrix.sha256,
+    factor: comparison?.factor,
+    reference: comparison?.reference,
+    test: comparison?.test,
+    'reference samples': members(comparison?.reference),
+    'test samples': members(comparison?.test),
+    covariates: comparison?.covariates.toSorted().join(', ') || undefined,
+    'paired by': comparison?.pairBy,
+    ...prefixed('values of ', Object.fromEntries(covariates.map(([name, values]) => [name, String(values)]))),
+    ...prefixed('dataset parameter ', parameters),
+  };
+}
+
+function factsOf({ plan, result }: DiffSide, several: boolean): Facts {
+  const facts = { method: plan.method, release: result.release, ...prefixed('parameter ', plan.parameters) };
+  return plan.datasets.reduce<Facts>(
+    (all, one, index) => ({ ...all, ...prefixed(several ? `${index + 1}: ` : '', datasetFacts(one)) }),
+    facts,
+  );
+}
+
+/** Pathways by id. Without a comparison the other columns are samples, whatever they are called. */
+function pathwaysOf({ plan, tables }: DiffSide, index: number): Map<string, Pathway> {
+  const table = tables[index];
+  const all = table ? testedPathways(table) : [];
+  const pathways = plan.datasets[index]?.comparison ? all : all.map((one) => ({ ...one, fdr: null, direction: null }));
+  return new Map(pathways.map((one) => [one.id || one.name, one]));
+}
+
+const inBoth = (
+  change: PathwayChange,
+  known: keyof Standing,
+): change is PathwayChange & Record<'before' | 'after', Standing> =>
+  [change.before, change.after].every((side) => side !== null && side[known] !== null);
+
+function diffPathways(name: string, before: Map<string, Pathway>, after: Map<string, Pathway>): DatasetDiff {
+  const standing = (one?: Pathway): Standing | null => (one ? { direction: one.direction, fdr: one.fdr } : null);
+  const changesAmong = (pathways: Map<string, Pathway>): PathwayChange[] =>
+    [...pathways].map(([key, { id, name }]) => ({
+      id,
+      name,
+      before: standing(before.get(key)),
+      after: standing(after.get(key)),
+    }));
+  const [earlier, later] = [changesAmong(before), changesAmong(after)];
+
+  function where(
+    changes: PathwayChange[],
+    known: keyof Standing,
+    holds: (was: Standing, is: Standing) => boolean,
+  ): PathwayChange[] | null {
+    const comparable = changes.filter((change) => inBoth(change, known));
+    return comparable.length > 0 ? comparable.filter(({ before, after }) => holds(before, after)) : null;
+  }
+  return {
+    name,
+    becameSignificant: where(later, 'fdr', (was, is) => !isSignificant(was) && isSignificant(is)),
+    ceasedToBeSignificant: where(earlier, 'fdr', (was, is) => isSignificant(was) && !isSignificant(is)),
+    changedDirection: where(later, 'direction', (was, is) => was.direction !== is.direction),
+    appeared: later.filter((change) => !change.before),
+    vanished: earlier.filter((change) => !change.after),
+    unrated: later.filter((change) => change.before && !inBoth(change, 'fdr')).length,
+  };
+}
+
+function warningsFor(before: DiffSide, after: DiffSide, datasets: DatasetDiff[]): string[] {
+  const methods = [...new Set([before.plan.method, after.plan.method])];
+  const swapped = before.plan.datasets.some(({ comparison: was }, index) => {
+    const is = after.plan.datasets[index]?.comparison;
+    return was && is && was.reference === is.test && was.test === is.reference;
+  });
+  const names = (side: DiffSide): string => side.plan.datasets.map(({ accession }) => accession ?? 'upload').join();
+  return [
+    (before.result.sandbox || after.result.sandbox) && SANDBOX_NOTICE,
+    ...methods.map(
+      (name) =>
+        !traitsOf(name).repeatable && `${name} is unseeded, so two runs of it differ even when nothing has changed.`,
+    ),
+    ...methods.map((name) => traitsOf(name).caveat ?? false),
+    datasets.some(({ unrated }) => unrated > 0) &&
+      'Pathways that lack an FDR in either run are not counted as having become or ceased to be significant.',
+    swapped && 'The reference and test groups are swapped, so "Up" has opposite meanings in the two runs.',
+    names(before) !== names(after) &&
+      'The runs have different datasets. They are compared in order, as far as both have one.',
+  ].filter((warning) => warning !== false);
+}
+
+export function diffRuns(before: DiffSide, after: DiffSide): RunDiff {
+  const several = Math.max(before.plan.datasets.length, after.plan.datasets.length) > 1;
+  const [was, is] = [factsOf(before, several), factsOf(after, several)];
+  const changes = Object.keys({ ...was, ...is })
+    .map((what) => ({ what, before: was[what] ?? null, after: is[what] ?? null }))
+    .filter((change) => change.before !== change.after);
+  const datasets = after.plan.datasets
+    .slice(0, before.plan.datasets.length)
+    .map(({ name }, index) => diffPathways(name, pathwaysOf(before, index), pathwaysOf(after, index)));
+  const diff = {
+    before: before.runId,
+    after: after.runId,
+    changes,
+    warnings: warningsFor(before, after, datasets),
+    datasets,
+  };
+  return printsAs(`diff of ${before.runId} and ${after.runId}`, diff);
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { findingsOf, NO_DIRECTION } from './findings.js';
+import { REASONS } from '../runs/outcomes.js';
+import { pathway, type Pathway } from './pathways.js';
+import { SANDBOX_NOTICE } from './phrases.js';
+import type { PlannedDataset } from '../analysis/plan.js';
+import { outcome, type RunRecord } from '../runs/record.js';
+import type { Table } from '../text/table.js';
+import { clip } from '../text/format.js';
+
+const modelDataset = z.object({
+  /** The accession, or "upload". */
+  dataset: z.string(),
+  direction: z.string(),
+  /** For a public dataset only. */
+  design: z.object({ factor: z.string(), covariates: z.array(z.string()), pairBy: z.string().optional() }).optional(),
+  pathwayCount: z.number().nullable(),
+  significantCount: z.number().nullable(),
+  countsAreExact: z.boolean(),
+  fdrAdjusted: z.boolean(),
+  caveats: z.array(z.string()),
+  top: z.array(pathway),
+});
+
+/** All that a language model may see of an ended run. */
+export const modelView = z.object({
+  audience: z.literal('model'),
+  runId: z.string(),
+  outcome,
+  reason: z.string().optional(),
+  retryable: z.boolean().optional(),
+  message: z.string().optional(),
+  method: z.string().nullable(),
+  release: z.string().nullable(),
+  sandbox: z.boolean(),
+  datasets: z.array(modelDataset),
+});
+export type ModelView = z.infer<typeof modelView>;
+
+const short = (name: string): string => clip(name, 80);
+
+function describeDesign({
+  accession,
+  comparison,
+}: PlannedDataset): Pick<ModelView['datasets'][number], 'direction' | 'design'> {
+  if (!comparison) return { direction: NO_DIRECTION };
+  if (accession === undefined) return { direction: '"Up" means higher in the test group than in the reference group.' };
+  const { factor, reference, test, covariates, pairBy } = comparison;
+  return {
+    direction: `"Up" means higher in the test group (${short(test)}) than in the reference group (${short(reference)}).`,
+    design: {
+      factor: short(factor),
+      covariates: covariates.map((name) => clip(name, 40)),
+      pairBy: pairBy && short(pairBy),
+    },
+  };
+}
+
+/** A missing FDR is given as the 1 that it ranks as, because in JavaScript `null < 0.05` is true. */
+const forPrompt = ({ id, name, direction, fdr, pValue, genes }: Pathway, tested: boolean): Pathway => ({
+  id: clip(id, 24),
+  name: clip(name, 180),
+  direction,
+  fdr: tested ? (fdr ?? 1) : null,
+  pValue,
+  genes,
+});
+
+/** Built field by field: nothing reaches a model because it happened to be in the record. */
+export function toModelView(record: RunRecord, tables: (Table | undefined)[], top: number): ModelView {
+  const { runId, outcome, trouble, plan, result } = record;
+  const sandbox = result?.sandbox ?? false;
+  const datasets = (plan && result ? plan.datasets : []).map((dataset, index) => {
+    const findings = findingsOf(plan?.method ?? '', tables[index], top);
+    return {
+      dataset: dataset.accession ?? 'upload',
+      ...describeDesign(dataset),
+      pathwayCount: findings.pathwayCount,
+      significantCount: findings.significantCount,
+      countsAreExact: findings.countsAreExact,
+      fdrAdjusted: findings.fdrAdjusted,
+      caveats: [...(sandbox ? [SANDBOX_NOTICE] : []), ...findings.caveats, ...dataset.designNotes],
+      top: findings.top.map((one) => forPrompt(one, dataset.comparison !== undefined)),
+    };
+  });
+  return {
+    audience: 'model',
+    runId,
+    outcome,
+    ...(trouble && {
+      reason: trouble.reason,
+      retryable: REASONS[trouble.reason].retryable,
+      message: [trouble.problem, trouble.offer, REASONS[trouble.reason].advice].filter(Boolean).join(' '),
+    }),
+    method: plan?.method.toLowerCase() ?? null,
+    release: result?.release ?? null,
+    sandbox,
+    datasets,
+  };
+}

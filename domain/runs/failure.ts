@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import type { Reason } from './outcomes.js';
+import { printsAs } from '../text/prints-as.js';
+
+/** The parts of a failure that go to the store and never to Temporal. */
+export const failureDetail = z.object({
+  /** Names the user's groups, samples or values. */
+  specifics: z.string().optional(),
+  serviceMessage: z.string().optional(),
+  /** A public dataset's factors and levels, which the model may see too. */
+  offer: z.string().optional(),
+});
+export type FailureDetail = z.infer<typeof failureDetail>;
+
+/** Ends a run. `problem` is a sentence of ours that any audience may read, so it never quotes data. */
+export class RunFailure extends Error {
+  readonly #detail: FailureDetail;
+
+  constructor(
+    readonly reason: Reason,
+    problem = '',
+    detail: FailureDetail = {},
+  ) {
+    super(problem);
+    this.name = 'RunFailure';
+    this.#detail = printsAs('failure detail', { ...detail });
+  }
+
+  get detail(): FailureDetail {
+    return this.#detail;
+  }
+}

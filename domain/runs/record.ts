@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { blobRef } from '../datasets/dataset.js';
+import { isReason, OUTCOMES, type Reason } from './outcomes.js';
+import { plan } from '../analysis/plan.js';
+import { storedRequest } from './request.js';
+import { failureDetail } from './failure.js';
+import type { Settings } from '../../config/settings.js';
+import { link } from '../results/user-view.js';
+
+export const outcome = z.enum(OUTCOMES);
+export const reason = z.string().pipe(z.custom<Reason>(isReason));
+
+/** What was asked, by whom and of which service. It is written once, before any work. */
+export const runStart = z.object({
+  runId: z.string(),
+  createdAt: z.iso.datetime(),
+  /** A keyed hash. */
+  owner: z.string(),
+  request: storedRequest,
+  /** The service's address. Where the client knew none, the first worker sets its own. */
+  service: z.string().optional(),
+  /** Whether its workflow is in the home's own Temporal. A store may be used with both kinds. */
+  embedded: z.boolean().optional(),
+  batchId: z.string().optional(),
+  rerunOf: z.string().optional(),
+  /** The keyed hash of its idempotency key, which goes when the run does. */
+  key: z.string().optional(),
+  /** Set for a run started with plain JSON, so that a reused workflow id cannot take over its record. */
+  execution: z.string().optional(),
+});
+export type RunStart = z.infer<typeof runStart>;
+
+export const receipt = z.object({
+  /** Submissions that may have made a job whose id never reached us. */
+  unconfirmed: z.number(),
+  analysisId: z.string().optional(),
+  submittedAt: z.iso.datetime().optional(),
+});
+export type Receipt = z.infer<typeof receipt>;
+
+const collectedDataset = z.object({
+  /** Absent where the service sent no table, or an empty one. */
+  pathways: blobRef.optional(),
+  foldChanges: blobRef.optional(),
+  mapped: z.number().nullable(),
+});
+export type CollectedDataset = z.infer<typeof collectedDataset>;
+
+export const collected = z.object({
+  release: z.string().nullable(),
+  sandbox: z.boolean(),
+  links: z.array(link),
+  mappings: blobRef.optional(),
+  /** In the plan's order. */
+  datasets: z.array(collectedDataset),
+});
+export type Collected = z.infer<typeof collected>;
+
+export const trouble = failureDetail.extend({ reason, problem: z.string() });
+export type Trouble = z.infer<typeof trouble>;
+
+/** All that is known of an ended run. Results and reruns need nothing else but the tables that it points to. */
+export const runRecord = runStart.extend({
+  endedAt: z.iso.datetime(),
+  keepUntil: z.iso.datetime(),
+  outcome,
+  trouble: trouble.optional(),
+  plan: plan.optional(),
+  receipt: receipt.optional(),
+  result: collected.optional(),
+  /** True once a public run has been cut down to this record and its pathway tables. */
+  trimmed: z.boolean().optional(),
+});
+export type RunRecord = z.infer<typeof runRecord>;
+
+export const hasEnded = (run: RunStart | RunRecord): run is RunRecord => 'endedAt' in run;
+
+/** True if its workflow is in another Temporal than these settings lead to, where not finding it proves nothing. */
+export const isElsewhere = ({ embedded }: RunStart, { TEMPORAL_ADDRESS }: Settings): boolean =>
+  embedded !== undefined && embedded !== (TEMPORAL_ADDRESS === undefined);

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { datasetChoice, publicDataset, sourceOf, type DatasetChoice, type PublicDataset } from '../datasets/accession.js';
+import { duration } from '../text/duration.js';
+import { InvalidInputError, parseInput } from '../errors.js';
+import { id } from './ids.js';
+import { dataType } from '../datasets/samples.js';
+
+export const DEFAULT_METHOD = 'Camera';
+export const MOST_DATASETS = 8;
+
+const label = z.string().min(1).max(500);
+
+export const designChoice = z.strictObject({
+  factor: label.optional().describe('The sample property that holds the groups'),
+  reference: label.optional().describe('The level to compare against'),
+  test: label.optional().describe('The level of interest; "Up" means higher here'),
+  covariates: z.array(label).max(20).optional().describe('Sample properties to adjust for'),
+  pairBy: label.optional().describe('The sample property that pairs each test sample with a reference sample'),
+});
+export type DesignChoice = z.infer<typeof designChoice>;
+
+const parameterValues = z.record(z.string().max(100), z.union([z.string().max(20_000), z.number(), z.boolean()]));
+export type ParameterValues = z.infer<typeof parameterValues>;
+
+export const datasetOptions = designChoice.extend({
+  name: z
+    .string()
+    .regex(/^\P{C}{1,100}$/u, 'must be 1 to 100 printable characters')
+    .optional(),
+  type: dataType.optional(),
+  parameters: parameterValues.optional(),
+});
+
+export const publicDatasetRequest = datasetOptions.extend(datasetChoice.shape);
+export const uploadedDatasetRequest = datasetOptions.omit({ type: true }).extend({ upload: id });
+
+export const runOptions = z.strictObject({
+  method: z
+    .string()
+    .regex(/^[A-Za-z][\w-]{0,39}$/, 'must be the name of a method')
+    .optional(),
+  parameters: parameterValues.optional(),
+  deadline: duration.optional().describe('How long the run may take'),
+  keep: duration.optional().describe('How long the results stay'),
+  keepInput: z.boolean().optional().describe('Keep an upload for as long as the results'),
+});
+export type RunOptions = z.infer<typeof runOptions>;
+
+/** A request as the store keeps it: each source is settled, and each file has become an upload. */
+export const storedRequest = runOptions.extend({
+  datasets: z.array(z.union([publicDatasetRequest.extend(publicDataset.shape), uploadedDatasetRequest])),
+});
+export type StoredRequest = z.infer<typeof storedRequest>;
+export type StoredDatasetRequest = StoredRequest['datasets'][number];
+
+const anyObject = z.record(z.string(), z.unknown());
+
+/** Splits a request into options and unparsed datasets. One dataset's fields may stand beside the options. */
+export function splitRequest(input: unknown): { options: RunOptions; datasets: Record<string, unknown>[] } {
+  const fields = parseInput(anyObject, input);
+  if ('datasets' in fields) {
+    const beside = Object.keys(datasetOptions.shape).find((field) => field !== 'parameters' && field in fields);
+    if (beside) throw new InvalidInputError(`${beside} goes into each of the datasets, not beside them.`);
+    const several = runOptions.extend({ datasets: z.array(anyObject).min(1).max(MOST_DATASETS) });
+    const { datasets, ...options } = parseInput(several, fields);
+    return { options, datasets };
+  }
+  const dataset = Object.entries(fields).filter(([key]) => !Object.hasOwn(runOptions.shape, key));
+  return { options: parseInput(runOptions.strip(), fields), datasets: [Object.fromEntries(dataset)] };
+}
+
+export function withSource<T extends DatasetChoice>(dataset: T): T & PublicDataset {
+  const found = sourceOf(dataset);
+  if ('problem' in found) throw new InvalidInputError(found.problem);
+  return { ...dataset, ...found };
+}
+
+/** A request for public datasets alone, which is all that can be started without access to the store. */
+export function parsePublicRequest(input: unknown): StoredRequest {
+  const { options, datasets } = splitRequest(input);
+  return { ...options, datasets: datasets.map((dataset) => withSource(parseInput(publicDatasetRequest, dataset))) };
+}
+
+export const uploadsIn = ({ datasets }: StoredRequest): string[] => [
+  ...new Set(datasets.flatMap((dataset) => ('upload' in dataset ? [dataset.upload] : []))),
+];
+
+export const publicDatasetsIn = ({ datasets }: StoredRequest): PublicDataset[] =>
+  datasets.flatMap((dataset) => ('upload' in dataset ? [] : [publicDataset.parse(dataset)]));

@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { mcpCheck, mcpDiagnosis } from './diagnosis.js';
+
+/** Who answered a ping. */
+export const workerFacts = z.object({ store: z.string() });
+export type WorkerFacts = z.infer<typeof workerFacts>;
+
+export const check = mcpCheck.extend({ code: z.string().optional() });
+export type Check = z.infer<typeof check>;
+
+export const workerDiagnosis = mcpDiagnosis.extend({ checks: z.array(check) });
+export type WorkerDiagnosis = z.infer<typeof workerDiagnosis>;
+
+export type ProbeReport = WorkerDiagnosis & { ok: boolean };
