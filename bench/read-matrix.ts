@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { z } from 'zod';
-import { readDataset } from '../client/files/index.js';
+import { readDataset } from '../client/uploads/files/index.js';
 import { dataType, type DataType } from '../domain/datasets/samples.js';
 
 const cost = z.object({ rows: z.number(), seconds: z.number(), cpuSeconds: z.number(), peakRssMb: z.number() });

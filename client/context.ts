@@ -5,7 +5,7 @@ import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
 import { NO_OWNER, type Archive } from '../store/archive.js';
 import type { Capacity } from '../store/capacity.js';
 import { homeOf, liveHost } from '../config/home.js';
-import type { TemporalLink } from './temporal-link.js';
+import type { TemporalLink } from './temporal/connection.js';
 
 /** What every part of the library works with. */
 export interface Context {

@@ -13,8 +13,8 @@ export {
   UnreachableError,
   type ErrorCode,
 } from '../domain/errors.js';
-export { BadRowsError, type BatchRow, type CheckOptions, type RowProblem } from './batch/check.js';
-export { UnreadFileError, type StagedUpload, type UploadRequest } from './uploads.js';
+export { BadRowsError, type BatchRow, type CheckOptions, type RowProblem } from './batches/check.js';
+export { UnreadFileError, type StagedUpload, type UploadRequest } from './uploads/stage.js';
 
 export type { DatasetChoice } from '../domain/datasets/accession.js';
 export type { DatasetSearch } from '../domain/datasets/catalogue.js';
@@ -27,13 +27,13 @@ export type { Outcome, Reason, Stage } from '../domain/runs/outcomes.js';
 export type { ProbeReport } from '../domain/tools/probe.js';
 export type { RunStatus } from '../domain/runs/status.js';
 export type { UserView } from '../domain/results/user-view.js';
-export type { Batch, BatchStatus } from './batch/batch.js';
-export type { BatchResult, BatchRowResult } from './batch/result.js';
-export type { ListFilter } from './list.js';
-export type { ToolResult } from './live-tools.js';
-export type { DatasetRequest, RunRequest } from './requests.js';
-export type { RerunChanges, RerunOptions } from './rerun.js';
-export type { RerunSelection } from './rerun-selection.js';
-export type { ResultFile } from './result-files.js';
-export type { RunResult } from './result.js';
-export type { Run, WaitOptions } from './run.js';
+export type { Batch, BatchStatus } from './batches/batch.js';
+export type { BatchResult, BatchRowResult } from './batches/result.js';
+export type { ListFilter } from './runs/list.js';
+export type { ToolResult } from './lookups/live-tools.js';
+export type { DatasetRequest, RunRequest } from './runs/requests.js';
+export type { RerunChanges, RerunOptions } from './runs/rerun.js';
+export type { RerunSelection } from './runs/rerun-selection.js';
+export type { ResultFile } from './results/files.js';
+export type { RunResult } from './results/result.js';
+export type { Run, WaitOptions } from './runs/run.js';

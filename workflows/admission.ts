@@ -21,7 +21,7 @@ import {
   type Ticket,
   type Usage,
 } from '../domain/temporal/admission.js';
-import { admittedSignal } from './places.js';
+import { admittedSignal } from './slots.js';
 import { step } from './steps.js';
 
 const requestSignal = defineSignal<[PlaceRequest]>('request');

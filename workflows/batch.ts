@@ -16,7 +16,7 @@ import { REASONS } from '../domain/runs/outcomes.js';
 import { rowRunId, type BatchInput } from '../domain/temporal/contract.js';
 import { analysis } from './analysis.js';
 import { endingOf } from './failures.js';
-import { label } from './legibility.js';
+import { label } from './stage-reporter.js';
 import { bookkeeping, step } from './steps.js';
 
 const pauseSignal = defineSignal('pause');

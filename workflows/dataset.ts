@@ -2,7 +2,7 @@ import type { DatasetErrand } from '../domain/datasets/catalogue.js';
 import { withDeadline } from './deadline.js';
 import { endingOf, failureFor } from './failures.js';
 import { fetchDataset } from './fetch-dataset.js';
-import { Places } from './places.js';
+import { Places } from './slots.js';
 import { bookkeeping } from './steps.js';
 
 /** Fetches a public dataset with no analysis: to describe it, or for the rows of a batch to share. */

@@ -1,7 +1,7 @@
 import { isCancellation } from '@temporalio/workflow';
 import type { DatasetJob } from '../activities/gsa/datasets.js';
 import { endingOf } from './failures.js';
-import type { Places } from './places.js';
+import type { Places } from './slots.js';
 import { step } from './steps.js';
 
 const MOST_LOADS = 4;

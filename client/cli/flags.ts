@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { SOURCES } from '../../domain/datasets/accession.js';
 import { readingChoices } from '../../domain/reading/inspection.js';
 import { dataType } from '../../domain/datasets/samples.js';
-import { fieldFromText } from '../request-text.js';
+import { fieldFromText } from '../runs/request-text.js';
 
 /** A flag that gives a field of a request: the field, the flag as it is typed, and its help. */
 type Flag = [field: string, usage: string, help: string];

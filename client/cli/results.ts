@@ -11,7 +11,7 @@ import {
 } from '../../domain/results/phrases.js';
 import type { UserDataset, UserView } from '../../domain/results/user-view.js';
 import type { BatchResult, BatchRowResult, RunResult } from '../index.js';
-import { holdsResult } from '../result-files.js';
+import { holdsResult } from '../results/files.js';
 import type { Invocation } from './invocation.js';
 import { aligned, EXIT, lines, paragraphs, say, type Output } from './output.js';
 

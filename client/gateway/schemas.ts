@@ -4,7 +4,7 @@ import { id } from '../../domain/runs/ids.js';
 import { pathway } from '../../domain/results/pathways.js';
 import { MOST_DATASETS, publicDatasetRequest, runOptions } from '../../domain/runs/request.js';
 import type { RunRequest } from '../index.js';
-import { uploadRequest } from '../uploads.js';
+import { uploadRequest } from '../uploads/stage.js';
 
 // The library also takes paths, as `matrix` and `samples`. These strict objects are what keeps them from a caller.
 const dataset = publicDatasetRequest.partial().extend({ upload: id.optional().describe('From POST /v1/uploads') });

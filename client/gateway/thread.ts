@@ -2,7 +2,7 @@ import { on } from 'node:events';
 import { parentPort } from 'node:worker_threads';
 import { z } from 'zod';
 import { connect, NotFoundError } from '../index.js';
-import { uploadRequest } from '../uploads.js';
+import { uploadRequest } from '../uploads/stage.js';
 import { problemOf } from './problems.js';
 
 const job = z.union([

@@ -1,7 +1,7 @@
 import { sourceOf } from '../../domain/datasets/accession.js';
 import type { RunStatus } from '../../domain/runs/status.js';
 import type { ReactomeFlow, StartOptions } from '../flow.js';
-import type { RunRequest } from '../requests.js';
+import type { RunRequest } from '../runs/requests.js';
 import type { ArgumentsOf } from './definitions.js';
 import { invalidCall, reply, type ToolReply } from './reply.js';
 

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { defaultReadLimits, inspectFile, readRows } from '../../client/files/index.js';
+import { defaultReadLimits, inspectFile, readRows } from '../../client/uploads/files/index.js';
 import { inspect, saved, tabbed } from './files.js';
 import { xlsx } from './workbook.js';
 

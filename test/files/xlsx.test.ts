@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { readRows } from '../../client/files/index.js';
+import { readRows } from '../../client/uploads/files/index.js';
 import { inspect, read, saved, sentText, tabbed } from './files.js';
 import { xlsx, zip } from './workbook.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { renderReport } from '../../client/report/index.js';
+import { renderReport } from '../../client/results/report/index.js';
 import { findingsOf } from '../../domain/results/findings.js';
 import { parseTable, type Table } from '../../domain/text/table.js';
 import { userView, type UserDataset, type UserView } from '../../domain/results/user-view.js';

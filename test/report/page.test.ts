@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, test } from '@jest/globals';
 import type { BrowserContextOptions, Page } from 'playwright-core';
-import { colours } from '../../client/report/figure.js';
-import { renderReport } from '../../client/report/index.js';
+import { colours } from '../../client/results/report/figure.js';
+import { renderReport } from '../../client/results/report/index.js';
 import { describeInBrowser, useBrowser } from '../support/browser.js';
 import { describeRecorded } from '../support/recordings.js';
 import {

@@ -6,7 +6,7 @@ import { follow } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';
 import { withSession } from '../session.js';
-import { startStandIns } from '../stand-ins.js';
+import { startStandIns } from '../sandboxes.js';
 
 const REQUEST = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 'MOCK', test: 'MCM' };
 

@@ -1,7 +1,7 @@
 import { parseInput } from '../../../domain/errors.js';
 import { parseSettings } from '../../../config/settings.js';
-import { inspectFile } from '../../files/index.js';
-import { matrixFiles, readLimits } from '../../uploads.js';
+import { inspectFile } from '../../uploads/files/index.js';
+import { matrixFiles, readLimits } from '../../uploads/stage.js';
 import { describeInspection } from '../inspect.js';
 import type { Handler } from '../invocation.js';
 import { EXIT } from '../output.js';

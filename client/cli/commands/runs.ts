@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { codeOf, InvalidInputError, parseInput } from '../../../domain/errors.js';
-import { isBatchId } from '../../batch/batch.js';
+import { isBatchId } from '../../batches/batch.js';
 import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
-import { DEFAULT_LIMIT, listFilter } from '../../list.js';
-import { filesNamedIn, withPathsBeside } from '../../request-text.js';
-import { parseRunRequest } from '../../requests.js';
-import { checkSparesInputs } from '../../result-files.js';
+import { DEFAULT_LIMIT, listFilter } from '../../runs/list.js';
+import { filesNamedIn, withPathsBeside } from '../../runs/request-text.js';
+import { parseRunRequest } from '../../runs/requests.js';
+import { checkSparesInputs } from '../../results/files.js';
 import { follow, followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { aligned, lines, say } from '../output.js';

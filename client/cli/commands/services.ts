@@ -49,7 +49,7 @@ export const dev: Handler = async (invocation) => {
     );
   }
   const [{ startStandIns }, { freePort }, { startGateway }] = await Promise.all([
-    import('../stand-ins.js'),
+    import('../sandboxes.js'),
     import('../../../worker/embedded/ports.js'),
     import('../../gateway/server.js'),
   ]);

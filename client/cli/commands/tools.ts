@@ -2,7 +2,7 @@ import { UnreachableError } from '../../../domain/errors.js';
 import type { Check } from '../../../domain/tools/probe.js';
 import { invalid, parseToolCall } from '../../../domain/tools/live-tools.js';
 import type { ToolResult } from '../../index.js';
-import { unreachedTool, withLinks } from '../../live-tools.js';
+import { unreachedTool, withLinks } from '../../lookups/live-tools.js';
 import type { Handler } from '../invocation.js';
 import { aligned, EXIT, lines, paragraphs, say } from '../output.js';
 import { withSession, type Session } from '../session.js';

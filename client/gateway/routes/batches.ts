@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { describeIssues } from '../../../domain/errors.js';
 import { runOptions } from '../../../domain/runs/request.js';
-import { batchStatus } from '../../batch/batch.js';
-import { batchRowResult } from '../../batch/result.js';
+import { batchStatus } from '../../batches/batch.js';
+import { batchRowResult } from '../../batches/result.js';
 import type { BatchRow } from '../../index.js';
-import { rerunSelection } from '../../rerun-selection.js';
+import { rerunSelection } from '../../runs/rerun-selection.js';
 import type { App } from '../caller.js';
 import { download } from '../downloads.js';
 import type { SendEvents } from '../events.js';

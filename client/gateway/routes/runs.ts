@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { runOptions } from '../../../domain/runs/request.js';
 import { runStatus } from '../../../domain/runs/status.js';
 import type { Run } from '../../index.js';
-import { listFilter } from '../../list.js';
+import { listFilter } from '../../runs/list.js';
 import type { App } from '../caller.js';
 import type { SendEvents } from '../events.js';
 import { keyHeader, nothing, runRequest, textOf } from '../schemas.js';

@@ -1,0 +1,152 @@
+import pMap from 'p-map';
+import { z } from 'zod';
+import type { BatchRecord } from '../../domain/runs/batch.js';
+import { OUTCOMES, type Outcome } from '../../domain/runs/outcomes.js';
+import { hasEnded } from '../../domain/runs/record.js';
+import { ATTRIBUTES, reasonForClosed, rowRunId } from '../../domain/temporal/contract.js';
+import { indexedRuns, readRun, recordEnding } from '../../store/runs.js';
+import { owned, type Context } from '../context.js';
+import { DELETE_GRACE_MS, Run, type WaitOptions } from '../runs/run.js';
+import { unlessUnknown } from '../temporal/connection.js';
+import { watch } from '../runs/watch.js';
+import { BatchResult } from './result.js';
+import { resumeBatch } from './start.js';
+
+export const batchStatus = z.object({
+  batchId: z.string(),
+  /** `stalled` means that no process is running this home's work. */
+  stage: z.enum(['running', 'paused', 'stalled', 'ended']),
+  total: z.number(),
+  /** Rows that are running or still to start. */
+  open: z.number(),
+  counts: z.record(z.enum([...OUTCOMES, 'deleted']), z.number()),
+  uiUrl: z.string().optional(),
+});
+export type BatchStatus = z.infer<typeof batchStatus>;
+
+export const isBatchId = (id: string): boolean => /^batch-[a-z0-9]{10}$/.test(id);
+
+export const ownedBatch = (context: Context, batchId: string): Promise<BatchRecord> =>
+  owned(context, 'batch', batchId, () => context.archive.batch(batchId).read());
+
+export const runIdsOf = ({ batchId, rows }: BatchRecord): string[] => rows.map((_, row) => rowRunId(batchId, row));
+
+/** A handle on a batch. Its rows are ordinary runs, with ids of their own. */
+export class Batch {
+  readonly #context: Context;
+  /** Outcomes never change, so each row's record is read once. */
+  readonly #outcomes = new Map<string, Outcome | 'deleted'>();
+
+  /** @internal */
+  constructor(
+    context: Context,
+    readonly id: string,
+  ) {
+    this.#context = context;
+  }
+
+  async status(): Promise<BatchStatus> {
+    const { link } = this.#context;
+    const record = await ownedBatch(this.#context, this.id);
+    let open = (await this.#openRows(record)).length;
+    const described = open > 0 && link.isHosted ? await link.describe(this.id) : undefined;
+    if (described && described.status.name !== 'RUNNING') open = (await this.#openRows(record, true)).length;
+    const counts = { complete: 0, no_result: 0, rejected: 0, failed: 0, timed_out: 0, cancelled: 0, deleted: 0 };
+    for (const outcome of this.#outcomes.values()) counts[outcome] += 1;
+    const paused = described?.typedSearchAttributes.get(ATTRIBUTES.stage) === 'paused';
+    const stage = open === 0 ? 'ended' : !link.isHosted ? 'stalled' : paused ? 'paused' : 'running';
+    return { batchId: this.id, stage, total: record.rows.length, open, counts, uiUrl: link.uiUrl(this.id) };
+  }
+
+  /** Each change of status, up to and including the end. */
+  progress({ signal }: WaitOptions = {}): AsyncIterable<BatchStatus> {
+    const watched = {
+      look: () => this.status(),
+      isOver: ({ stage }: BatchStatus) => stage === 'ended',
+      ending: (stop: AbortSignal) => this.#ending(stop),
+    };
+    return watch(watched, this.#context.settings.REACTOME_FLOW_POLL_INTERVAL, signal);
+  }
+
+  /** Waits until every row has ended, however it does. */
+  async wait({ signal }: WaitOptions = {}): Promise<BatchResult> {
+    await this.#ending(signal);
+    return this.result();
+  }
+
+  /** The rows as they stand, from the store alone. One that has not ended has no outcome. */
+  async result(): Promise<BatchResult> {
+    return BatchResult.load(this.#context, await ownedBatch(this.#context, this.id));
+  }
+
+  /** Starts no more rows. Those that have started go on. */
+  pause(): Promise<void> {
+    return this.#signal('pause');
+  }
+
+  resume(): Promise<void> {
+    return this.#signal('resume');
+  }
+
+  /** Cancels every row that has not ended, and returns at once. */
+  async cancel(): Promise<void> {
+    const { archive, link } = this.#context;
+    const record = await ownedBatch(this.#context, this.id);
+    const open = await this.#openRows(record);
+    if (open.length === 0) return;
+    await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
+    if ((await link.describe(this.id))?.status.name === 'RUNNING') {
+      await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
+    } else await pMap(open, (runId) => new Run(this.#context, runId).cancel(), { concurrency: 16 });
+  }
+
+  /** Erases every row and the batch itself, stopping it first if it is live. */
+  async delete(): Promise<void> {
+    const { archive } = this.#context;
+    await this.cancel();
+    await this.#ending(AbortSignal.timeout(DELETE_GRACE_MS)).catch(() => {});
+    const runIds = runIdsOf(await ownedBatch(this.#context, this.id));
+    const erase = async (runId: string): Promise<unknown> =>
+      (await readRun(archive, runId)) && new Run(this.#context, runId).delete();
+    await pMap(runIds.reverse(), erase, { concurrency: 16 });
+    await archive.store.remove(archive.datasetsOf(this.id));
+    await archive.batch(this.id).remove();
+  }
+
+  async #signal(name: 'pause' | 'resume'): Promise<void> {
+    await ownedBatch(this.#context, this.id);
+    await unlessUnknown(this.#context.link.call((client) => client.workflow.getHandle(this.id).signal(name)));
+  }
+
+  /** The index spares reading the rows that are surely open. It lags a row's end, so a `thorough` look reads all. */
+  async #openRows(record: BatchRecord, thorough = false): Promise<string[]> {
+    const { archive } = this.#context;
+    const unknown = runIdsOf(record).filter((runId) => !this.#outcomes.has(runId));
+    const indexed = new Set(thorough || unknown.length <= 50 ? [] : await indexedRuns(archive, 'open'));
+    const learn = async (runId: string): Promise<void> => {
+      const run = await readRun(archive, runId);
+      if (!run || hasEnded(run)) this.#outcomes.set(runId, run?.outcome ?? 'deleted');
+    };
+    await pMap(
+      unknown.filter((runId) => !indexed.has(runId)),
+      learn,
+      { concurrency: 16 },
+    );
+    return unknown.filter((runId) => !this.#outcomes.has(runId));
+  }
+
+  async #ending(signal?: AbortSignal): Promise<void> {
+    const { archive, link, settings } = this.#context;
+    const record = await ownedBatch(this.#context, this.id);
+    if ((await this.#openRows(record)).length === 0) return;
+    await link.reach();
+    while (!(await link.closing(this.id, signal))) await resumeBatch(this.#context, record);
+
+    // Rows are left only if the batch was terminated: those that had started go on, and the others never will.
+    for (const runId of await this.#openRows(record, true)) {
+      const run = await readRun(archive, runId);
+      if (run && (await link.describe(runId))) await new Run(this.#context, runId).wait({ signal });
+      else if (run) await recordEnding(archive, run, reasonForClosed(), settings);
+    }
+  }
+}

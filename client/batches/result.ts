@@ -1,0 +1,155 @@
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { z } from 'zod';
+import type { BatchRecord } from '../../domain/runs/batch.js';
+import { PATHWAY_CHANGES, type RunDiff } from '../../domain/results/diff.js';
+import { printsAs } from '../../domain/text/prints-as.js';
+import { hasEnded, outcome } from '../../domain/runs/record.js';
+import { rowRunId } from '../../domain/temporal/contract.js';
+import { readRun } from '../../store/runs.js';
+import type { Context } from '../context.js';
+import { diff } from '../results/diff.js';
+import { folderName, spreadsheetText, writeFiles } from '../results/files.js';
+import { RunResult } from '../results/result.js';
+import { DIFF_FILE, prepareFolder, SUMMARY_FILE } from './folder.js';
+
+export const batchRowResult = z.object({
+  runId: z.string(),
+  /** Null until the row ends. */
+  outcome: z.enum([...outcome.options, 'deleted']).nullable(),
+  reason: z.string().optional(),
+  retryable: z.boolean().optional(),
+  message: z.string().optional(),
+  label: z.string().optional(),
+  folder: z.string(),
+  method: z.string().nullish(),
+  release: z.string().nullish(),
+  sandbox: z.boolean().optional(),
+  datasets: z.array(
+    z.object({
+      name: z.string(),
+      reference: z.string().optional(),
+      test: z.string().optional(),
+      pathwayCount: z.number().nullable(),
+      significantCount: z.number().nullable(),
+      fdrAdjusted: z.boolean(),
+    }),
+  ),
+  rerunOf: z.string().optional(),
+  /** How many pathways changed in each way since `rerunOf`, where both runs are complete. Null is unknown. */
+  changes: z.record(z.enum(PATHWAY_CHANGES), z.number().nullable()).optional(),
+});
+export type BatchRowResult = z.infer<typeof batchRowResult>;
+
+async function diffSince(context: Context, rerunOf: string | undefined, runId: string): Promise<RunDiff | undefined> {
+  const sides =
+    rerunOf === undefined ? [] : await Promise.all([rerunOf, runId].map((id) => context.archive.run(id).record.read()));
+  return rerunOf !== undefined && sides.every((side) => side?.outcome === 'complete')
+    ? diff(context, rerunOf, runId)
+    : undefined;
+}
+
+function changesIn({ datasets }: RunDiff): BatchRowResult['changes'] {
+  const total = (kind: (typeof PATHWAY_CHANGES)[number]): number | null =>
+    datasets.some((dataset) => dataset[kind] === null) ? null : datasets.flatMap((dataset) => dataset[kind]).length;
+  return batchRowResult.shape.changes.parse(Object.fromEntries(PATHWAY_CHANGES.map((kind) => [kind, total(kind)])));
+}
+
+/** The rows of a batch in the file's order, with the warnings of their diffs. It is for the user, not for a model. */
+export class BatchResult {
+  readonly #context: Context;
+
+  private constructor(
+    context: Context,
+    readonly batchId: string,
+    readonly rows: BatchRowResult[],
+    readonly warnings: string[],
+  ) {
+    this.#context = context;
+    printsAs(`result of ${batchId}: ${rows.length} rows`, this);
+  }
+
+  /** @internal */
+  static async load(context: Context, { batchId, rows }: BatchRecord): Promise<BatchResult> {
+    const warnings = new Set<string>();
+    async function describe({ label }: BatchRecord['rows'][number], row: number): Promise<BatchRowResult> {
+      const runId = rowRunId(batchId, row);
+      const folder = folderName(String(row + 1).padStart(String(rows.length).length, '0'), label);
+      const run = await readRun(context.archive, runId);
+      if (!run || !hasEnded(run))
+        return { runId, outcome: run ? null : 'deleted', label, folder, datasets: [], rerunOf: run?.rerunOf };
+
+      const view = (await RunResult.load(context.archive.store, run)).forUser({ top: 0 });
+      const { reason, retryable, message, method, release, sandbox } = view;
+      const datasets = view.datasets.map(({ name, comparison, pathwayCount, significantCount, fdrAdjusted }) => {
+        return {
+          name,
+          reference: comparison?.reference,
+          test: comparison?.test,
+          pathwayCount,
+          significantCount,
+          fdrAdjusted,
+        };
+      });
+      const since = await diffSince(context, run.rerunOf, runId);
+      for (const warning of [...view.datasets.flatMap(({ caveats }) => caveats), ...(since?.warnings ?? [])])
+        warnings.add(warning);
+      const known = { reason, retryable, message, label, folder, method, release, sandbox, datasets };
+      return printsAs(`row ${runId}`, {
+        runId,
+        outcome: run.outcome,
+        ...known,
+        rerunOf: run.rerunOf,
+        changes: since && changesIn(since),
+      });
+    }
+    return new BatchResult(context, batchId, await pMap(rows, describe, { concurrency: 8 }), [...warnings]);
+  }
+
+  /** One line for each row, as tab-separated text. An unknown count is an empty cell, never 0. */
+  summaryTable(): string {
+    const reran = this.#isRerun();
+    const perDataset = ['name', 'reference', 'test', 'pathwayCount', 'significantCount', 'fdrAdjusted'] as const;
+    const perRow = ['folder', 'label', 'runId', 'outcome', 'reason', 'retryable', 'method', 'release'] as const;
+    const header = [
+      ...perRow,
+      'dataset',
+      ...perDataset.slice(1),
+      ...(reran ? ['rerunOf', ...PATHWAY_CHANGES] : []),
+      'message',
+    ];
+    const rows = this.rows.map((row) => [
+      ...perRow.map((field) => row[field]),
+      ...perDataset.map((field) => row.datasets.map((dataset) => dataset[field] ?? '').join('; ')),
+      ...(reran ? [row.rerunOf, ...PATHWAY_CHANGES.map((kind) => row.changes?.[kind])] : []),
+      row.message,
+    ]);
+    return spreadsheetText(
+      { header, rows: rows.map((cells) => cells.map((cell) => String(cell ?? ''))) },
+      this.rows.some(({ sandbox }) => sandbox),
+    );
+  }
+
+  /** Writes `summary.tsv`, and a folder for each ended row with its files and, for a rerun, `diff.json`. Returns where. */
+  async writeTo(wanted: string): Promise<string> {
+    const { archive } = this.#context;
+    const replaces = !this.#isRerun() && this.rows.some(({ outcome }) => outcome === 'complete');
+    const folder = await prepareFolder(wanted, this.batchId, replaces);
+    await writeFiles(folder, [{ name: SUMMARY_FILE, text: () => Promise.resolve(this.summaryTable()) }]);
+    for (const row of this.rows) {
+      const record = await archive.run(row.runId).record.read();
+      if (!record) continue;
+      await (await RunResult.load(archive.store, record)).writeTo(join(folder, row.folder));
+      const since = await diffSince(this.#context, row.rerunOf, row.runId);
+      if (since)
+        await writeFiles(join(folder, row.folder), [
+          { name: DIFF_FILE, text: () => Promise.resolve(JSON.stringify(since, null, 2)) },
+        ]);
+    }
+    return folder;
+  }
+
+  #isRerun(): boolean {
+    return this.rows.some(({ rerunOf }) => rerunOf !== undefined);
+  }
+}

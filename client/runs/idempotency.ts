@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { FlowError } from '../../domain/errors.js';
+import { splitRequest } from '../../domain/runs/request.js';
+import { ownerHash, type Context } from '../context.js';
+
+const sortedKeys = (_: string, value: unknown): unknown =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** A file stands for its content, so that an edited one makes another request. */
+async function contentOf(path: unknown): Promise<unknown> {
+  if (typeof path !== 'string') return path;
+  const hash = createHash('sha256');
+  return pipeline(createReadStream(path), hash).then(
+    () => hash.digest('hex'),
+    () => path,
+  );
+}
+
+/** What is wrong with a request is for its check to say, which for a batch names every bad row. */
+function partsOf(request: unknown): { options: unknown; datasets: Record<string, unknown>[] } {
+  try {
+    return splitRequest(request);
+  } catch {
+    return { options: request, datasets: [] };
+  }
+}
+
+async function fingerprint(requests: unknown[]): Promise<string> {
+  const contents = new Map<unknown, unknown>();
+  const parts = [];
+  for (const { options, datasets } of requests.map(partsOf)) {
+    for (const dataset of datasets) {
+      for (const path of [dataset.matrix, dataset.samples])
+        if (!contents.has(path)) contents.set(path, await contentOf(path));
+    }
+    parts.push([
+      options,
+      datasets.map((one) => ({ ...one, matrix: contents.get(one.matrix), samples: contents.get(one.samples) })),
+    ]);
+  }
+  return JSON.stringify(parts, sortedKeys);
+}
+
+/** One owner's use of an idempotency key. */
+export interface KeyClaim {
+  hash?: string;
+  /** The id that an earlier call with this key got. */
+  earlier?: string;
+  /** Ties the key to `id`, and returns the id of whichever call was first. */
+  settle(id: string): Promise<string>;
+  /** Frees the key for any request. */
+  release(): Promise<void>;
+}
+
+export async function claimKey(
+  context: Context,
+  key: string | undefined,
+  kind: 'run' | 'batch',
+  requests: unknown[],
+): Promise<KeyClaim> {
+  if (key === undefined) return { settle: (id) => Promise.resolve(id), release: () => Promise.resolve() };
+  const { archive } = context;
+  const hash = await archive.keyedHash('key', await ownerHash(context), key);
+  const document = archive.idempotencyKey(hash);
+  const requestHash = await archive.keyedHash(kind, await fingerprint(requests));
+  function idOf(claim: { id: string; requestHash: string }): string {
+    if (claim.requestHash === requestHash) return claim.id;
+    throw new FlowError('conflict', 'This idempotency key was used for another request.');
+  }
+  const known = await document.read();
+  return {
+    hash,
+    earlier: known && idOf(known),
+    settle: async (id) => idOf(await document.settle({ id, requestHash })),
+    release: () => document.remove(),
+  };
+}

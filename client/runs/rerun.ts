@@ -1,0 +1,178 @@
+import { z } from 'zod';
+import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
+import { InvalidInputError, NotFoundError, parseInput } from '../../domain/errors.js';
+import { checkParameters, findMethod, type Method } from '../../domain/analysis/methods.js';
+import type { RunRecord } from '../../domain/runs/record.js';
+import { DEFAULT_METHOD, runOptions, uploadsIn, type ParameterValues, type StoredRequest } from '../../domain/runs/request.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import { dataType } from '../../domain/datasets/samples.js';
+import { readRun } from '../../store/runs.js';
+import { ownedBatch, runIdsOf } from '../batches/batch.js';
+import { claimBatch, launchBatch, type CheckedRow } from '../batches/start.js';
+import { listMethods } from '../lookups/catalogue.js';
+import type { Context } from '../context.js';
+import { claimKey } from './idempotency.js';
+import { Resolver } from './requests.js';
+import { rerunSelection, selectRuns, type RerunSelection, type Skipped } from './rerun-selection.js';
+import { endedRun } from './run.js';
+import { earlierRun, launch } from './start.js';
+import { matrixFiles } from '../uploads/stage.js';
+import { hasFlags } from '../uploads/wording.js';
+
+/** What to do differently. Parameters are laid over the earlier ones, less those that a new method lacks. */
+export type RerunChanges = z.infer<typeof runOptions>;
+
+/** For one run, also the files that take the place of its upload. */
+export const rerunOptions = runOptions.extend(matrixFiles.partial().shape);
+export type RerunOptions = z.infer<typeof rerunOptions>;
+
+const uploadGone = (context: Context): string =>
+  `Its upload has been deleted. Give the file again${hasFlags(context) ? ': rerun this run with --matrix FILE --samples FILE' : ', and start a new run'}.`;
+
+/** The method that `changes` name, where it matters which of the earlier parameters it has. */
+async function methodTakingOver(
+  context: Context,
+  { method }: RerunChanges,
+  records: RunRecord[],
+): Promise<Method | undefined> {
+  const hasParameters = ({ request }: RunRecord): boolean =>
+    [request, ...request.datasets].some(({ parameters = {} }) => Object.keys(parameters).length > 0);
+  if (method === undefined || !records.some(hasParameters)) return undefined;
+  return (await listMethods(context)).find(({ name }) => name.toLowerCase() === method.toLowerCase());
+}
+
+/** The design that a run settled on is repeated, even if the dataset has come to suggest another. */
+function requestAgain({ request, plan }: RunRecord, changes: RerunChanges, method?: Method): StoredRequest {
+  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  // One that is given anew goes too, since a dataset's own value would beat it.
+  const stays = (name: string): boolean =>
+    !(name in (changes.parameters ?? {})) && (method?.parameters.some((one) => one.name === name) ?? true);
+  const carried = (earlier: ParameterValues = {}): ParameterValues =>
+    Object.fromEntries(Object.entries(earlier).filter(([name]) => stays(name)));
+  return {
+    ...request,
+    ...given,
+    parameters: { ...carried(request.parameters), ...changes.parameters },
+    datasets: request.datasets.map((dataset, index) => ({
+      ...dataset,
+      ...plan?.datasets[index]?.comparison,
+      parameters: carried(dataset.parameters),
+    })),
+  };
+}
+
+async function hasItsUploads({ archive }: Context, request: StoredRequest): Promise<boolean> {
+  return (await Promise.all(uploadsIn(request).map((uploadId) => archive.upload(uploadId).upload.read()))).every(
+    Boolean,
+  );
+}
+
+async function withNewUpload(
+  resolver: Resolver,
+  record: RunRecord,
+  request: StoredRequest,
+  files: object,
+): Promise<StoredRequest> {
+  const [old, ...others] = uploadsIn(request);
+  if (old === undefined || others.length > 0)
+    throw new InvalidInputError('A file can only take the place of the one upload of a run. Start a new run instead.');
+  if (!('matrix' in files))
+    throw new InvalidInputError('Give the matrix too, since a sample sheet and the reading choices go with one.');
+  const place = request.datasets.findIndex((dataset) => 'upload' in dataset);
+  const type = dataType.safeParse(record.plan?.datasets[place]?.type).data;
+  const [upload = old] = uploadsIn(await resolver.resolve({ type, ...files }));
+  return {
+    ...request,
+    datasets: request.datasets.map((dataset) => ('upload' in dataset ? { ...dataset, upload } : dataset)),
+  };
+}
+
+export async function rerun(context: Context, runId: string, input: unknown, idempotencyKey?: string): Promise<string> {
+  const options = parseInput(rerunOptions, input);
+  const claim = await claimKey(context, idempotencyKey, 'run', [{ ...options, rerunOf: runId }]);
+  // By now the first run, or its upload, may be gone.
+  const earlier = await earlierRun(context, claim);
+  if (earlier !== undefined) return earlier;
+  const files = matrixFiles.partial().strip().parse(options);
+  const record = await endedRun(context, runId);
+  return Resolver.during(context, async (resolver) => {
+    const changes = runOptions.strip().parse(options);
+    let request = requestAgain(record, changes, await methodTakingOver(context, changes, [record]));
+    if (Object.values(files).some((value) => value !== undefined))
+      request = await withNewUpload(resolver, record, request, files);
+    if (!(await hasItsUploads(context, request)))
+      throw new InvalidInputError(`${runId} cannot be rerun. ${uploadGone(context)}`);
+    return launch(context, request, { owner: record.owner, rerunOf: runId, claim });
+  });
+}
+
+/** A mistyped method would otherwise show only after every row had loaded its dataset. */
+async function checkMethods(context: Context, rows: CheckedRow[]): Promise<void> {
+  const methods = await listMethods(context);
+  for (const { request, rerunOf } of rows) {
+    try {
+      checkParameters(findMethod(methods, request.method ?? DEFAULT_METHOD), request.parameters ?? {}, 'request');
+    } catch (error) {
+      if (!(error instanceof RunFailure)) throw error;
+      throw new InvalidInputError(
+        `Nothing was started. For ${rerunOf}: ${error.message} ${error.detail.specifics ?? ''}`.trim(),
+      );
+    }
+  }
+}
+
+async function rowsToRerun(
+  context: Context,
+  selection: RerunSelection,
+  changes: RerunChanges,
+  batchId: string,
+): Promise<{ rows: CheckedRow[]; skipped: Skipped[] }> {
+  const { runs, skipped } = await selectRuns(context, selection, batchId);
+  const method = await methodTakingOver(
+    context,
+    changes,
+    runs.map(({ record }) => record),
+  );
+  const rows: CheckedRow[] = [];
+  for (const { record, label } of runs) {
+    const request = requestAgain(record, changes, method);
+    if (!(await hasItsUploads(context, request))) skipped.push({ runId: record.runId, message: uploadGone(context) });
+    else if (rows.length === MOST_BATCH_ROWS)
+      skipped.push({ runId: record.runId, message: 'The batch is full. Rerun again when it has started.' });
+    else rows.push({ request, label, owner: record.owner, rerunOf: record.runId });
+  }
+  return { rows, skipped };
+}
+
+/** For a repeated request: the runs of the selection that its batch does not rerun. */
+async function leftOut(context: Context, selection: RerunSelection, batchId: string): Promise<Skipped[]> {
+  const taken = new Set<string | undefined>();
+  for (const runId of runIdsOf(await ownedBatch(context, batchId)))
+    taken.add((await readRun(context.archive, runId))?.rerunOf);
+  if ('batch' in selection && !(await context.archive.batch(selection.batch).read())) return [];
+  const { rows, skipped } = await rowsToRerun(context, selection, {}, batchId);
+  const late = rows.map(({ rerunOf = '' }) => ({ runId: rerunOf, message: 'It is not in the batch of this key.' }));
+  return [...skipped, ...late].filter(({ runId }) => !taken.has(runId));
+}
+
+/** Reruns several runs as one new batch. There is none if nothing was selected that can be rerun. */
+export async function rerunMany(
+  context: Context,
+  selecting: unknown,
+  changing: unknown,
+  idempotencyKey?: string,
+): Promise<{ batchId?: string; skipped: Skipped[] }> {
+  const [selection, changes] = [parseInput(rerunSelection, selecting), parseInput(runOptions, changing)];
+  const { batchId, started, key } = await claimBatch(context, idempotencyKey, [{ ...changes, rerunOf: selection }]);
+  if (started) return { batchId, skipped: await leftOut(context, selection, batchId) };
+  try {
+    const { rows, skipped } = await rowsToRerun(context, selection, changes, batchId);
+    if (rows.length === 0) return { skipped };
+    if (changes.method !== undefined || changes.parameters !== undefined) await checkMethods(context, rows);
+    await launchBatch(context, batchId, rows);
+    return { batchId, skipped };
+  } catch (error) {
+    if (error instanceof InvalidInputError || error instanceof NotFoundError) await key.release();
+    throw error;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
+import { z } from 'zod';
+import { isReason, REASONS, STAGES, type Stage } from '../../domain/runs/outcomes.js';
+import { hasEnded, type RunRecord, type RunStart } from '../../domain/runs/record.js';
+import { publicDatasetsIn, uploadsIn } from '../../domain/runs/request.js';
+import { progress, type Progress, type RunStatus } from '../../domain/runs/status.js';
+import { ATTRIBUTES, gateId, reasonForClosed } from '../../domain/temporal/contract.js';
+import { serviceHash } from '../../store/archive.js';
+import { readRun, recordEnding } from '../../store/runs.js';
+import type { Context } from '../context.js';
+
+const stage = z.enum(STAGES).exclude(['ended']);
+const PLACE_QUERY_MS = 1500;
+
+/** What the store alone can say. A run that has not ended shows as starting. */
+export function storedStatus(run: RunStart | RunRecord): RunStatus {
+  const { runId, request, batchId, rerunOf, createdAt } = run;
+  const datasets = publicDatasetsIn(request);
+  const sources = [...new Set([...datasets.map(({ source }) => source), ...uploadsIn(request).map(() => 'upload')])];
+  const common = { sources, accessions: datasets.map(({ accession }) => accession), batchId, rerunOf, createdAt };
+  if (!hasEnded(run)) return { runId, stage: 'starting', ...common };
+  const { outcome, trouble, plan, result, endedAt } = run;
+  return {
+    runId,
+    stage: 'ended',
+    outcome,
+    reason: trouble?.reason,
+    retryable: trouble && REASONS[trouble.reason].retryable,
+    method: plan?.method,
+    release: result?.release ?? undefined,
+    sandbox: result?.sandbox,
+    ...common,
+    endedAt,
+  };
+}
+
+/** A workflow that shows `ended` has written its record; it is only this reader that came too early for it. */
+const stageIn = ({ typedSearchAttributes }: Pick<WorkflowExecutionDescription, 'typedSearchAttributes'>): Stage =>
+  stage.safeParse(typedSearchAttributes.get(ATTRIBUTES.stage)).data ??
+  (typedSearchAttributes.get(ATTRIBUTES.stage) ? 'collecting' : 'starting');
+
+function progressIn({ raw }: WorkflowExecutionDescription): Progress | undefined {
+  const pending = raw.pendingActivities?.find(({ activityType }) => activityType?.name !== 'waitInLine');
+  const data = pending?.heartbeatDetails?.payloads?.[0]?.data;
+  const reported = data ? progress.safeParse(JSON.parse(Buffer.from(data).toString())).data : undefined;
+  // A poll that was retried and reports progress again is no longer in trouble.
+  const retrying =
+    pending?.lastFailure?.applicationFailureInfo?.type === 'service_unavailable' && reported?.completed === undefined;
+  return retrying ? { retrying } : reported;
+}
+
+async function placeInLine({ link }: Context, { runId, service }: RunStart): Promise<number | undefined> {
+  if (service === undefined) return undefined;
+  const ask = (client: Client): Promise<unknown> =>
+    client.workflow.getHandle(gateId(serviceHash(service))).query('placeInLine', runId);
+  // The query needs a worker, and a status must not.
+  const answer = await link.call(ask, { signal: AbortSignal.timeout(PLACE_QUERY_MS) }).catch(() => undefined);
+  return z.number().safeParse(answer).data;
+}
+
+/** The record of a run whose workflow has closed. One that was terminated wrote none, so it is written here. */
+export async function recordOfClosed(
+  { archive, settings }: Context,
+  runId: string,
+  closed: WorkflowExecutionDescription,
+): Promise<RunRecord | undefined> {
+  const run = await readRun(archive, runId);
+  if (!run || hasEnded(run)) return run;
+  const reason = closed.typedSearchAttributes.get(ATTRIBUTES.reason);
+  return recordEnding(archive, run, isReason(reason) ? reason : reasonForClosed(closed.status.name), settings);
+}
+
+async function stalledStage({ archive }: Context, runId: string): Promise<Stage> {
+  const work = archive.work(runId);
+  return (await work.receipt.read()) ? 'analysing' : (await work.plan.read()) ? 'submitting' : 'starting';
+}
+
+/** Where a run stands. It asks the server and no worker, so it answers when the workers do not. */
+export async function statusOf(context: Context, run: RunStart | RunRecord): Promise<RunStatus> {
+  const { link } = context;
+  const stored = { ...storedStatus(run), uiUrl: link.uiUrl(run.runId) };
+  if (hasEnded(run)) return stored;
+  if (!link.isHosted) return { ...stored, stage: await stalledStage(context, run.runId), stalled: true };
+
+  const described = await link.describe(run.runId);
+  if (!described) return { ...stored, stage: run.batchId === undefined ? 'starting' : 'waiting', uiUrl: undefined };
+  if (described.status.name !== 'RUNNING')
+    return { ...stored, ...storedStatus((await recordOfClosed(context, run.runId, described)) ?? run) };
+  const stage = stageIn(described);
+  return {
+    ...stored,
+    stage,
+    method: described.typedSearchAttributes.get(ATTRIBUTES.method),
+    progress: progressIn(described),
+    placeInLine: stage === 'waiting' ? await placeInLine(context, run) : undefined,
+  };
+}

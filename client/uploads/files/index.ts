@@ -1,0 +1,164 @@
+import { checkScale, isPlainlyCounts, suggestType } from '../../../domain/reading/matrix/data-type.js';
+import { normalise, type Normalised } from '../../../domain/reading/matrix/normalise.js';
+import { question, ReadingProblem, refusal } from '../../../domain/reading/problem.js';
+import { readMatrix, type Matrix } from '../../../domain/reading/matrix/read-matrix.js';
+import {
+  defaultReadLimits,
+  type Inspection,
+  type ReadingChoices,
+  type ReadLimits,
+} from '../../../domain/reading/inspection.js';
+import type { Row } from '../../../domain/reading/rows.js';
+import { printsAs } from '../../../domain/text/prints-as.js';
+import { dataType, type DataType, type SampleTable } from '../../../domain/datasets/samples.js';
+import { describeSheet, factorsByName, isAboutSamples } from '../../../domain/reading/sheet/describe.js';
+import { joinGroups, joinSheet, type Groups } from '../../../domain/reading/sheet/join.js';
+import { allRows, sampleRows, withGrid, type FileGrid } from './grid.js';
+
+export { defaultReadLimits, inspection, readingChoices } from '../../../domain/reading/inspection.js';
+export type { Inspection, ReadingChoices, ReadLimits };
+
+export interface InspectOptions extends ReadingChoices {
+  /** Path of a sample sheet or a CLS file. */
+  samples?: string;
+  type?: DataType;
+}
+
+export interface DatasetOptions extends InspectOptions {
+  matrix: string;
+  /** Instead of `samples`: a group for each column in order, or for each sample by name. */
+  groups?: Groups;
+}
+
+export interface Dataset extends Normalised {
+  type: DataType;
+  table: SampleTable;
+}
+
+/** Runs a reading that records what it learns, so that a refusal or a question still shows all that came before it. */
+async function inspecting(read: (found: Inspection) => Promise<unknown>): Promise<Inspection> {
+  const found: Inspection = printsAs('inspection', {
+    outcome: 'read',
+    kind: null,
+    samples: null,
+    rows: null,
+    columnSums: null,
+    firstId: null,
+    suggestedType: null,
+    factors: {},
+    notes: [],
+    choices: [],
+  });
+  try {
+    await read(found);
+  } catch (error) {
+    if (!(error instanceof ReadingProblem)) throw error;
+    Object.assign(found, error.verdict);
+  }
+  return found;
+}
+
+async function readSampleSheet(
+  { samples, samplesSheet }: InspectOptions,
+  limits: ReadLimits,
+): Promise<{ rows: Row[]; notes: string[] } | undefined> {
+  if (samples === undefined) return undefined;
+  try {
+    return await withGrid(samples, { option: 'samplesSheet', name: samplesSheet }, limits, async (grid) => ({
+      rows: await sampleRows(grid, limits),
+      notes: grid.notes.map((note) => `Sample sheet: ${note}`),
+    }));
+  } catch (error) {
+    if (!(error instanceof ReadingProblem)) throw error;
+    throw new ReadingProblem({ ...error.verdict, message: `Sample sheet: ${error.message}` });
+  }
+}
+
+/** Reads a matrix, joins its samples and normalises it, as the type that was given or else the one that it suggests. */
+async function readAndJoin(
+  grid: FileGrid,
+  options: Omit<DatasetOptions, 'matrix'>,
+  limits: ReadLimits,
+  found: Inspection,
+): Promise<{ matrix: Matrix; dataset: Dataset }> {
+  const { groups, transform } = options;
+  if (groups && options.samples !== undefined) throw refusal('Give either a sample sheet or groups, not both.');
+  const sheet = await readSampleSheet(options, limits);
+  const names =
+    sheet?.rows.slice(1).flatMap(({ cells }) => cells) ?? (Array.isArray(groups) ? [] : Object.keys(groups ?? {}));
+  const sampleCount = Array.isArray(groups) ? groups.length : undefined;
+  const matrix = await readMatrix(grid, { ...options, expected: new Set(names.filter(Boolean)), sampleCount }, limits);
+  const { kind, samples, ids, columnSums } = matrix;
+  const suggestedType = suggestType(matrix);
+  Object.assign(found, { kind, samples, rows: ids.length, columnSums, firstId: ids[0], suggestedType });
+  found.notes.push(...grid.notes, ...matrix.notes);
+
+  const type = options.type ?? suggestedType;
+  const normalised = normalise(matrix, type, transform);
+  found.notes.push(...normalised.notes, ...(sheet?.notes ?? []));
+  if (matrix.open) throw matrix.open;
+  const joined = sheet ? joinSheet(matrix, sheet.rows, options) : groups && joinGroups(matrix, groups);
+  const factors = joined?.factors ?? matrix.factors;
+  found.factors = factorsByName(factors);
+  found.notes.push(...(joined?.notes ?? []));
+  if (options.type) checkScale(matrix, type, transform);
+  return { matrix, dataset: { ...normalised, type, table: { samples, factors }, notes: found.notes } };
+}
+
+/** How a matrix, a sample sheet, a CLS file or a contrasts file is read. Bad content is an outcome, never an error. */
+export const inspectFile = (
+  path: string,
+  options: InspectOptions = {},
+  limits: ReadLimits = defaultReadLimits,
+): Promise<Inspection> =>
+  inspecting((found) =>
+    withGrid(
+      path,
+      { option: 'sheet', name: options.sheet ?? (options.samples ? undefined : options.samplesSheet) },
+      limits,
+      async (grid) => {
+        const isMatrix = options.samples ?? options.orientation ?? options.idColumn ?? !isAboutSamples(grid.head);
+        if (isMatrix) return readAndJoin(grid, options, limits, found);
+        Object.assign(found, describeSheet(await sampleRows(grid, limits), options));
+        return found.notes.unshift(...grid.notes);
+      },
+    ),
+  );
+
+/** Reads a matrix with its samples. `dataset` is there only if it can be submitted; else `inspection` says why not. */
+export async function readDataset(
+  options: DatasetOptions,
+  limits: ReadLimits = defaultReadLimits,
+): Promise<{ inspection: Inspection; dataset?: Dataset }> {
+  let ready: Dataset | undefined;
+  const inspection = await inspecting((found) =>
+    withGrid(options.matrix, { option: 'sheet', name: options.sheet }, limits, async (grid) => {
+      if (!options.orientation && !options.idColumn && isAboutSamples(grid.head)) {
+        throw refusal('The file given as the matrix describes samples. If it is a matrix, give its --orientation.');
+      }
+      const { matrix, dataset } = await readAndJoin(grid, options, limits, found);
+      if (dataset.rows < 2) throw refusal('The matrix has a single gene or protein.');
+      if (!options.type && !isPlainlyCounts(matrix)) {
+        throw question(`The values are not plainly read counts; they look like ${dataset.type}.`, {
+          type: [...new Set([dataset.type, ...dataType.options])],
+        });
+      }
+      ready = printsAs('dataset', dataset);
+    }),
+  );
+  return ready ? { inspection, dataset: ready } : { inspection };
+}
+
+/** The rows of a small table that are not blank, in any encoding or format that a matrix may have. */
+export async function readRows(
+  path: string,
+  limits: ReadLimits = defaultReadLimits,
+): Promise<{ rows: { line: number; cells: string[] }[] } | { refusal: string }> {
+  try {
+    return { rows: await withGrid(path, { option: 'sheet' }, limits, (grid) => allRows(grid, limits)) };
+  } catch (error) {
+    if (!(error instanceof ReadingProblem)) throw error;
+    const isQuestion = error.verdict.outcome === 'needs-choice';
+    return { refusal: isQuestion ? 'Several sheets of the workbook hold a table; keep only one.' : error.message };
+  }
+}

@@ -1,0 +1,106 @@
+import { promisify } from 'node:util';
+import { SaxesParser } from 'saxes';
+import yauzl, { type Entry, type Options, type ZipFile } from 'yauzl';
+import { overLimit, ReadingProblem, refusal, tooLarge } from '../../../../domain/reading/problem.js';
+
+const MOST_PARTS = 5000;
+const DEEPEST_NESTING = 64;
+
+export interface XmlListener {
+  open?: (tag: string, attributes: Record<string, string>) => void;
+  /** `text` is what stood between the last tag and this one. */
+  close?: (tag: string, text: string) => void;
+}
+
+const damaged = (error: unknown): ReadingProblem =>
+  error instanceof ReadingProblem ? error : refusal('The workbook is damaged or cut short.');
+
+const withoutPrefix = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+function parserFor(listener: XmlListener): SaxesParser<{ xmlns: false }> {
+  const parser = new SaxesParser<{ xmlns: false }>({ xmlns: false });
+  let text = '';
+  let depth = 0;
+  parser.on('text', (more) => (text += more));
+  parser.on('cdata', (more) => (text += more));
+  parser.on('opentag', ({ name, attributes }) => {
+    if (++depth > DEEPEST_NESTING) throw damaged(undefined);
+    text = '';
+    listener.open?.(withoutPrefix(name), attributes);
+  });
+  parser.on('closetag', ({ name }) => {
+    depth--;
+    listener.close?.(withoutPrefix(name), text);
+  });
+  return parser;
+}
+
+/** The XML parts of a workbook. All that are read count towards one limit, before a byte of them is inflated. */
+export class Archive {
+  readonly #charged = new Set<Entry>();
+  #size = 0;
+
+  private constructor(
+    private readonly zip: ZipFile,
+    private readonly parts: Map<string, Entry>,
+    private readonly mostBytes: number,
+  ) {}
+
+  static async open(path: string, mostBytes: number): Promise<Archive> {
+    let zip: ZipFile | undefined;
+    try {
+      // yauzl fails a part that inflates past its declared size, so the declared sizes can be trusted.
+      const options = { lazyEntries: true, autoClose: false, validateEntrySizes: true };
+      const opened = (zip = await promisify<string, Options, ZipFile>(yauzl.open)(path, options));
+      if (opened.entryCount > MOST_PARTS) throw overLimit(`The archive has more than ${MOST_PARTS} parts.`);
+      const parts = new Map<string, Entry>();
+      await new Promise((resolve, reject) => {
+        opened.on('end', resolve).on('error', reject);
+        opened.on('entry', (entry: Entry) => {
+          parts.set(entry.fileName.toLowerCase(), entry);
+          opened.readEntry();
+        });
+        opened.readEntry();
+      });
+      return new Archive(opened, parts, mostBytes);
+    } catch (error) {
+      zip?.close();
+      throw damaged(error);
+    }
+  }
+
+  has(name: string): boolean {
+    return this.parts.has(name.toLowerCase());
+  }
+
+  /** Feeds a part to the listener, and yields after each chunk so that the caller can pass on what it has heard. */
+  async *stream(name: string, listener: XmlListener): AsyncGenerator<void> {
+    const entry = this.parts.get(name.toLowerCase());
+    if (!entry) throw damaged(undefined);
+    if (!this.#charged.has(entry)) this.#size += entry.uncompressedSize;
+    this.#charged.add(entry);
+    if (this.#size > this.mostBytes) throw tooLarge(this.mostBytes);
+    try {
+      const bytes = await new Promise<AsyncIterable<Buffer>>((resolve, reject) =>
+        this.zip.openReadStream(entry, (error, stream) => (error ? reject(error) : resolve(stream))),
+      );
+      const [parser, decoder] = [parserFor(listener), new TextDecoder()];
+      for await (const chunk of bytes) {
+        parser.write(decoder.decode(chunk, { stream: true }));
+        yield;
+      }
+      parser.close();
+    } catch (error) {
+      throw damaged(error);
+    }
+  }
+
+  async read(name: string, listener: XmlListener): Promise<void> {
+    const chunks = this.stream(name, listener);
+    while (!(await chunks.next()).done);
+  }
+
+  close(): void {
+    this.zip.close();
+  }
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { chooseComparison, offerOf } from '../../domain/analysis/design/comparison.js';
+import { checkComparison } from '../../domain/analysis/design/rules.js';
+import { InvalidInputError, LimitError, parseInput } from '../../domain/errors.js';
+import { newId } from '../../domain/runs/ids.js';
+import { readingChoices, type Inspection, type ReadLimits } from '../../domain/reading/inspection.js';
+import { printsAs } from '../../domain/text/prints-as.js';
+import { designChoice, type DesignChoice } from '../../domain/runs/request.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import { dataType, type SampleTable } from '../../domain/datasets/samples.js';
+import type { Settings } from '../../config/settings.js';
+import { writeBlob } from '../../store/blobs.js';
+import { ownerHash, type Context } from '../context.js';
+import { worded } from './wording.js';
+
+/** A person's files, and how to read them. */
+export const matrixFiles = z.strictObject({
+  matrix: z.string().min(1),
+  samples: z.string().min(1).optional(),
+  groups: z.union([z.array(z.string()), z.record(z.string(), z.string())]).optional(),
+  type: dataType.optional(),
+  ...readingChoices.shape,
+});
+
+export const uploadRequest = matrixFiles.extend(designChoice.shape);
+export type UploadRequest = z.infer<typeof uploadRequest>;
+
+export interface StagedUpload {
+  /** Absent unless `inspection.outcome` is `read`: then nothing was stored. */
+  uploadId?: string;
+  /** For the user alone. */
+  inspection: Inspection;
+}
+
+/** A file that was refused, or that leaves a choice open. */
+export class UnreadFileError extends InvalidInputError {
+  readonly #inspection: Inspection;
+
+  constructor(inspection: Inspection) {
+    super(inspection.message ?? 'The file cannot be read.');
+    this.#inspection = inspection;
+  }
+
+  get inspection(): Inspection {
+    return this.#inspection;
+  }
+}
+
+export const readLimits = (settings: Settings): ReadLimits => ({
+  maxMatrixBytes: settings.REACTOME_FLOW_MAX_MATRIX_MB,
+  maxSamples: settings.REACTOME_FLOW_MAX_SAMPLES,
+  maxRows: settings.REACTOME_FLOW_MAX_ROWS,
+});
+
+/** Compressed counts take less, and long decimals about this. */
+const STORED_BYTES_PER_CELL = 4;
+
+/** The person is still there to correct a design that comes with their upload, so it is checked now. */
+function checkDesign(table: SampleTable, design: DesignChoice): void {
+  if (Object.values(design).every((value) => value === undefined)) return;
+  try {
+    checkComparison(table, chooseComparison(table.factors, design).comparison);
+  } catch (error) {
+    if (!(error instanceof RunFailure)) throw error;
+    throw new InvalidInputError(
+      [error.message, error.detail.specifics, offerOf(table.factors)].filter(Boolean).join(' '),
+    );
+  }
+}
+
+/** Reads and checks a person's files, and keeps a normalised copy in the store. Their own are only read. */
+export async function stageUpload(context: Context, input: unknown): Promise<StagedUpload> {
+  const { archive, capacity, settings } = context;
+  const request = parseInput(uploadRequest, input);
+  const { readDataset } = await import('./files/index.js');
+  const { inspection: read, dataset } = await readDataset(request, readLimits(settings));
+  const word = (message: string): string => worded(context, message);
+  const inspection = Object.assign(read, { message: read.message && word(read.message), notes: read.notes.map(word) });
+  if (!dataset) return printsAs('upload that was not staged', { inspection });
+
+  const { type, table, rows, notes } = dataset;
+  const design = designChoice.strip().parse(request);
+  checkDesign(table, design);
+  await capacity.reserve(rows * table.samples.length * STORED_BYTES_PER_CELL);
+
+  const uploadId = newId('upload');
+  const files = archive.upload(uploadId);
+  try {
+    const matrix = await writeBlob(archive.store, files.matrixKey, dataset.tsv());
+    await files.upload.write({
+      owner: await ownerHash(context),
+      createdAt: new Date().toISOString(),
+      type,
+      matrix,
+      rows,
+      table,
+      notes: notes.map(word),
+      design,
+    });
+  } catch (error) {
+    await archive.store.remove(files.folder).catch(() => {});
+    throw error;
+  }
+  return printsAs(`staged ${uploadId}`, { uploadId, inspection });
+}
+
+/** The same for a caller that cannot go on without the upload. */
+export async function stageOrThrow(context: Context, input: unknown): Promise<string> {
+  const { uploadId, inspection } = await stageUpload(context, input);
+  if (uploadId !== undefined) return uploadId;
+  throw inspection.limit
+    ? new LimitError('size', inspection.message ?? 'The file is too large.')
+    : new UnreadFileError(inspection);
+}
