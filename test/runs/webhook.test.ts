@@ -4,7 +4,7 @@ import { afterEach, expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
 import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
-import { DESIGN, experimentFiles, startReceiver } from './support.js';
+import { DESIGN, experimentFiles, startReceiver } from '../support/chat.js';
 
 let receiver: Awaited<ReturnType<typeof startReceiver>>;
 const deployment = useDeployment(async () => {

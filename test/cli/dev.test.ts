@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { launch, scratchFolder, testEnv, type Env } from '../support/processes.js';
-import { callerOf, startGateway } from './support.js';
+import { callerOf, startGateway } from '../support/chat.js';
 
 async function startDev(env: Env) {
   const running = launch(['dev', '--sandbox', '--json'], env);

@@ -4,7 +4,7 @@ import { connect, dispatchTool, toolDefinitions, type ReactomeFlow, type ToolHos
 import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { testEnv } from '../support/processes.js';
-import { DESIGN, experimentFiles } from './support.js';
+import { DESIGN, experimentFiles } from '../support/chat.js';
 
 const deployment = useDeployment();
 

@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import type { Notice } from '../../domain/temporal/notification.js';
-import { eventually } from '../support/eventually.js';
-import { atEnd, launch, scratchFolder, type Env } from '../support/processes.js';
+import { eventually } from './eventually.js';
+import { atEnd, launch, scratchFolder, type Env } from './processes.js';
 
 export const TOKEN = 'the-token-of-these-tests';
 

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { cli, scratchFolder, testEnv } from '../support/processes.js';
-import { callerOf, DESIGN, eventsIn, experimentFiles, startGateway, TOKEN } from './support.js';
+import { callerOf, DESIGN, eventsIn, experimentFiles, startGateway, TOKEN } from '../support/chat.js';
 
 const deployment = useDeployment();
 let scene: Awaited<ReturnType<typeof deployment.scene>>;
