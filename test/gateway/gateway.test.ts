@@ -161,7 +161,7 @@ describe('runs', () => {
     const spy = `import { isMainThread } from 'node:worker_threads'; import fs from 'node:fs';
       const { readFile } = fs.promises;
       fs.promises.readFile = (path, ...rest) => {
-        if (String(path).endsWith('client/report/index.js')) fs.appendFileSync(${JSON.stringify(loaded)}, isMainThread ? 'main ' : 'thread ');
+        if (String(path).endsWith('client/results/report/index.js')) fs.appendFileSync(${JSON.stringify(loaded)}, isMainThread ? 'main ' : 'thread ');
         return readFile(path, ...rest);
       };`;
     const own = await startGateway({
