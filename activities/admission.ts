@@ -25,7 +25,7 @@ const AUDITS_BETWEEN_REMINDERS = 24;
 
 export function createAdmissionActivities(dependencies: Dependencies): AdmissionActivities {
   const { temporal, settings } = dependencies;
-  const { REACTOME_FLOW_MAX_ANALYSES: limit, REACTOME_FLOW_AUDIT_INTERVAL: auditMs } = settings;
+  const [limit, auditMs] = [settings.limits.slots, settings.intervals.auditMs];
 
   async function requestPlace(service: string, ticket: Ticket): Promise<void> {
     const request: PlaceRequest = { ticket, limit, auditMs };

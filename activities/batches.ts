@@ -16,13 +16,13 @@ export interface BatchActivities {
 
 export function createBatchActivities(dependencies: Dependencies): BatchActivities {
   const { archive, settings } = dependencies;
-  const interval = settings.REACTOME_FLOW_POLL_INTERVAL;
+  const interval = settings.intervals.pollMs;
 
   return {
     batchPace: () =>
       Promise.resolve({
-        window: Math.min(2 * settings.REACTOME_FLOW_MAX_ANALYSES, 200),
-        retryMs: settings.REACTOME_FLOW_RETRY_INTERVAL,
+        window: Math.min(2 * settings.limits.slots, 200),
+        retryMs: settings.intervals.retryMs,
       }),
 
     awaitRow: (runId) =>

@@ -9,7 +9,7 @@ import { cleanUpAfter, recordEnding } from '../store/runs.js';
 import type { Dependencies } from './context.js';
 
 async function announce({ temporal, settings }: Dependencies, record: RunRecord): Promise<void> {
-  if (settings.REACTOME_FLOW_WEBHOOK_URL === undefined) return;
+  if (!settings.webhook) return;
   try {
     await temporal.workflow.start('notification', notificationOf(record));
   } catch (error) {
@@ -26,9 +26,9 @@ export async function endRun(
   const { archive, settings } = dependencies;
   const start = await archive.run(runId).start.read();
   if (!start) return undefined;
-  const record = await recordEnding(archive, start, reason, settings);
+  const record = await recordEnding(archive, start, reason, settings.retention);
   await announce(dependencies, record);
-  await cleanUpAfter(archive, record, settings);
+  await cleanUpAfter(archive, record, settings.retention);
   return record;
 }
 

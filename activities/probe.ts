@@ -32,7 +32,7 @@ export function createProbeActivities({ archive, settings }: Dependencies, mcp: 
         await work.answer(z.boolean()).write(true);
         await work.answer(z.boolean()).require();
         await archive.store.remove(work.folder);
-        await new Capacity(archive.store, settings).check(RESULT_BYTES);
+        await new Capacity(archive.store, settings.store).check(RESULT_BYTES);
         return {
           name: 'store',
           ok: true,

@@ -28,6 +28,8 @@ export interface OpenedRun {
   toFetch: PublicDataset[];
   uploads: number;
   deadlineMs: number;
+  /** Absent from the histories of release 1.0. */
+  heartbeatTimeoutMs?: number;
   /** Set if the run ended before its workflow began, as a cancelled row of a batch does. */
   ended?: { reason?: Reason };
 }
@@ -56,7 +58,7 @@ function plainRequest(input: unknown): StoredRequest {
 
 export function createRecordActivities(dependencies: Dependencies): RecordActivities {
   const { archive, settings } = dependencies;
-  const capacity = new Capacity(archive.store, settings);
+  const capacity = new Capacity(archive.store, settings.store);
 
   async function startOf(input: unknown, execution: string): Promise<RunStart> {
     const runId = workflowId();
@@ -77,7 +79,7 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
       runId,
       createdAt: new Date().toISOString(),
       owner: NO_OWNER,
-      embedded: settings.TEMPORAL_ADDRESS === undefined,
+      embedded: settings.temporal.embedded,
       request,
       execution,
     });
@@ -105,7 +107,8 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
         publicDatasets,
         toFetch: publicDatasets.filter((_, index) => !held[index]),
         uploads: request.datasets.length - publicDatasets.length,
-        deadlineMs: request.deadline === undefined ? settings.REACTOME_FLOW_DEADLINE : toMs(request.deadline),
+        deadlineMs: request.deadline === undefined ? settings.timeouts.runMs : toMs(request.deadline),
+        heartbeatTimeoutMs: settings.timeouts.heartbeatMs,
         ended: record && { reason: record.trouble?.reason },
       };
     },

@@ -26,9 +26,9 @@ export function createSweepActivities(dependencies: Dependencies): SweepActiviti
         return false;
       }
     }
-    const young = Date.now() - Date.parse(run.createdAt) < settings.REACTOME_FLOW_ORPHAN_AGE;
+    const young = Date.now() - Date.parse(run.createdAt) < settings.retention.orphansMs;
     if (
-      (young || isElsewhere(run, settings)) &&
+      (young || isElsewhere(run, settings.temporal)) &&
       !hasEnded(run) &&
       (await workflowStatus(temporal, runId)) === undefined
     )
@@ -38,7 +38,7 @@ export function createSweepActivities(dependencies: Dependencies): SweepActiviti
 
   return {
     settleAbandonedRuns: () =>
-      withHeartbeat(settings.REACTOME_FLOW_POLL_INTERVAL, async () => {
+      withHeartbeat(settings.intervals.pollMs, async () => {
         const liveBatches = new Set<string>();
         let settled = 0;
         for (const runId of await indexedRuns(archive, 'open')) {
@@ -53,7 +53,6 @@ export function createSweepActivities(dependencies: Dependencies): SweepActiviti
         return { settled };
       }),
 
-    removeExpired: () =>
-      withHeartbeat(settings.REACTOME_FLOW_POLL_INTERVAL, () => new Expiry(archive, settings).sweep()),
+    removeExpired: () => withHeartbeat(settings.intervals.pollMs, () => new Expiry(archive, settings).sweep()),
   };
 }

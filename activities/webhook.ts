@@ -16,14 +16,10 @@ export interface WebhookActivities {
 const TIMEOUT_MS = 15_000;
 
 export function createWebhookActivities({ settings }: Dependencies): WebhookActivities {
-  const {
-    REACTOME_FLOW_WEBHOOK_URL: url,
-    REACTOME_FLOW_WEBHOOK_SECRET: secret,
-    REACTOME_FLOW_RETRY_INTERVAL: interval,
-  } = settings;
+  const { webhook, intervals } = settings;
 
   async function post(notice: Notice): Promise<string | undefined> {
-    if (url === undefined || secret === undefined) return 'this worker has no REACTOME_FLOW_WEBHOOK_URL';
+    if (!webhook) return 'this worker has no REACTOME_FLOW_WEBHOOK_URL';
     // The id stays the same over all tries, so that a receiver can drop a repeat. The signature keeps dots for itself.
     const [messageId, now, body] = [
       `msg_${notice.data.runId.replaceAll('.', '_')}`,
@@ -35,7 +31,7 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
       'user-agent': 'reactome-flow',
       'webhook-id': messageId,
       'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
-      'webhook-signature': new Webhook(secret).sign(messageId, now, body),
+      'webhook-signature': new Webhook(webhook.secret).sign(messageId, now, body),
     };
     try {
       const options = {
@@ -44,7 +40,7 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
         followRedirect: false,
         timeout: { request: TIMEOUT_MS },
       };
-      const { statusCode } = await got.post(url, { ...options, body, headers });
+      const { statusCode } = await got.post(webhook.url, { ...options, body, headers });
       return statusCode >= 200 && statusCode < 300 ? undefined : `it answered ${statusCode}`;
     } catch (error) {
       return codeOf(error) ?? 'no answer';
@@ -53,10 +49,10 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
 
   return {
     async callWebhook(notice, ifAny) {
-      if (ifAny && url === undefined) return;
+      if (ifAny && !webhook) return;
       const fault = await withHeartbeat(TIMEOUT_MS, () => post(notice));
       if (fault === undefined) return;
-      const delay = growingDelay(Context.current().info.attempt, interval);
+      const delay = growingDelay(Context.current().info.attempt, intervals.retryMs);
       throw retryLater(
         'webhook_unavailable',
         `The webhook was not reached: ${fault}. This is retried for a day.`,

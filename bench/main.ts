@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, Command } from 'commander';
 import { z } from 'zod';
+import { parseSettings } from '../config/settings.js';
 import { temporalExecutable } from '../worker/embedded/executable.js';
 import { figure, hardware, seconds, table, type Findings } from './report.js';
 import { Lab } from './rig/lab.js';
@@ -66,7 +67,7 @@ process.on('uncaughtException', (error) => {
   void stop(1);
 });
 
-const executable = (process.env.TEMPORAL_CLI = await temporalExecutable(process.env, console.error));
+const executable = (process.env.TEMPORAL_CLI = await temporalExecutable(parseSettings(process.env), console.error));
 const setting = {
   command: ['npm run bench', ...(process.argv.length > 2 ? ['--'] : []), ...process.argv.slice(2)].join(' '),
   hardware: hardware(),

@@ -2,14 +2,16 @@ import { InvalidInputError, NotFoundError } from '../domain/errors.js';
 import { id } from '../domain/runs/ids.js';
 import { isElsewhere, type RunStart } from '../domain/runs/record.js';
 import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
+import type { SpellOption } from '../domain/text/message.js';
 import { NO_OWNER, type Archive } from '../store/archive.js';
 import type { Capacity } from '../store/capacity.js';
-import { homeOf, liveHost } from '../config/home.js';
+import { liveHost } from '../config/home.js';
 import type { TemporalLink } from './temporal/connection.js';
 
 /** What every part of the library works with. */
 export interface Context {
   settings: Settings;
+  spellOption: SpellOption;
   archive: Archive;
   capacity: Capacity;
   link: TemporalLink;
@@ -38,20 +40,19 @@ export async function owned<T extends { owner: string }>(
 
 /** The service that new work is pinned to. Undefined leaves the choice to a deployment's workers. */
 function serviceAddress({ settings }: Context): string | undefined {
-  if (settings.REACTOME_GSA_URL !== undefined || settings.TEMPORAL_ADDRESS !== undefined)
-    return settings.REACTOME_GSA_URL;
-  return liveHost(homeOf(settings))?.dev?.gsaUrl ?? DEFAULT_GSA_URL;
+  if (settings.gsa.url !== undefined || !settings.temporal.embedded) return settings.gsa.url;
+  return liveHost(settings.home)?.dev?.gsaUrl ?? DEFAULT_GSA_URL;
 }
 
 /** Where a new run's work will be done. */
 export const whereabouts = (context: Context): Pick<RunStart, 'service' | 'embedded'> => ({
   service: serviceAddress(context),
-  embedded: context.settings.TEMPORAL_ADDRESS === undefined,
+  embedded: context.settings.temporal.embedded,
 });
 
 /** For a run that this Temporal does not know: before starting or ending it, make sure that no other has it. */
 export function checkIsHere({ settings }: Context, run: RunStart): void {
-  if (!isElsewhere(run, settings)) return;
+  if (!isElsewhere(run, settings.temporal)) return;
   throw new InvalidInputError(
     `${run.runId} belongs to another Temporal. ${run.embedded ? 'Unset' : 'Set'} TEMPORAL_ADDRESS.`,
   );

@@ -6,11 +6,11 @@ import type { RunDiff } from '../domain/results/diff.js';
 import { parseInput } from '../domain/errors.js';
 import type { Method } from '../domain/analysis/methods.js';
 import type { ProbeReport } from '../domain/tools/probe.js';
-import { parseSettings, type Environment } from '../config/settings.js';
+import { parseSettings, type Environment, type Settings } from '../config/settings.js';
 import type { RunStatus } from '../domain/runs/status.js';
+import { asField, type SpellOption } from '../domain/text/message.js';
 import { Capacity } from '../store/capacity.js';
 import { openArchive } from '../store/open.js';
-import { temporalAccess } from '../config/temporal-access.js';
 import { Batch } from './batches/batch.js';
 import type { BatchRow, CheckOptions } from './batches/check.js';
 import { readBatchFile } from './batches/file.js';
@@ -27,13 +27,15 @@ import type { RerunSelection, Skipped } from './runs/rerun-selection.js';
 import { Run, type WaitOptions } from './runs/run.js';
 import { startRun } from './runs/start.js';
 import { TemporalLink } from './temporal/connection.js';
-import { readLimits, stageUpload, type StagedUpload, type UploadRequest } from './uploads/stage.js';
+import { stageUpload, type StagedUpload, type UploadRequest } from './uploads/stage.js';
 
 export interface ConnectOptions {
   /** The settings, by the names of their variables. `process.env` by default. */
   env?: Environment;
   /** Called once, before the first call that needs Temporal, by a host that starts a server of its own. */
   startServer?: () => Promise<void>;
+  /** How messages name an option to this client's users. By default as a request's field: `idColumn`. */
+  spellOption?: SpellOption;
 }
 
 export interface StartOptions {
@@ -94,7 +96,7 @@ export class ReactomeFlow {
 
   /** Rows from a table, an nf-core contrasts file or JSON. `defaults` fill what a row leaves empty. */
   readBatchFile(path: string, defaults: Record<string, unknown> = {}): Promise<BatchRow[]> {
-    return readBatchFile(path, defaults, readLimits(this.#context.settings));
+    return readBatchFile(path, defaults, this.#context.settings.limits);
   }
 
   /** Checks every row, and throws a `BadRowsError` that lists all the wrong ones. It starts no analysis. */
@@ -145,14 +147,21 @@ export class ReactomeFlow {
 }
 
 /** Checks the settings and opens the store. Temporal is reached only when a call needs it. */
-export async function connect({ env = process.env, startServer }: ConnectOptions = {}): Promise<ReactomeFlow> {
-  const settings = parseSettings(env);
-  temporalAccess(settings);
-  const archive = await openArchive(settings, env);
+export async function connect({ env = process.env, ...options }: ConnectOptions = {}): Promise<ReactomeFlow> {
+  return openFlow(parseSettings(env), options);
+}
+
+/** `connect`, for a front end that has read the settings already. */
+export async function openFlow(
+  settings: Settings,
+  { startServer, spellOption = asField }: Omit<ConnectOptions, 'env'> = {},
+): Promise<ReactomeFlow> {
+  const archive = await openArchive(settings);
   return new ReactomeFlow({
     settings,
+    spellOption,
     archive,
-    capacity: new Capacity(archive.store, settings),
+    capacity: new Capacity(archive.store, settings.store),
     link: new TemporalLink(settings, startServer),
   });
 }

@@ -1,11 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
-import type { Settings } from './settings.js';
-
-export const homeOf = (settings: Settings): string =>
-  resolve(settings.REACTOME_FLOW_HOME ?? join(homedir(), '.reactome-flow'));
 
 /** What the process that holds a home tells the others. */
 const hostNotice = z.object({

@@ -1,100 +1,74 @@
-import { z } from 'zod';
-import { duration, toMs } from '../domain/text/duration.js';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { parseInput } from '../domain/errors.js';
+import { temporalAccess } from './temporal-access.js';
+import { variables } from './variables.js';
 
 export const DEFAULT_GSA_URL = 'https://gsa.reactome.org/0.1';
-const MB = 1024 * 1024;
-
-const text = z.string().optional();
-const address = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
-const whole = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number, string> =>
-  z.string().regex(/^\d+$/, 'must be a whole number').transform(Number).pipe(z.number().min(least).max(most));
-const count = (fallback: number): z.ZodType<number> => whole(1).default(fallback);
-const port = whole(0, 65_535);
-const time = (fallback: string): z.ZodType<number> => duration.default(fallback).transform(toMs);
-const megabytes = (fallback: number): z.ZodType<number> =>
-  z
-    .string()
-    .regex(/^\d+(\.\d+)?$/, 'must be a number of megabytes')
-    .default(String(fallback))
-    .transform((amount) => Math.round(Number(amount) * MB));
-
-const variables = z
-  .object({
-    REACTOME_FLOW_HOME: text,
-    REACTOME_GSA_URL: address.transform((url) => url.replace(/\/+$/, '')).optional(),
-    REACTOME_MCP_COMMAND: text,
-    REACTOME_MCP_URL: address.optional(),
-
-    TEMPORAL_ADDRESS: z
-      .string()
-      .regex(/^[^/\s]+$/, 'must be host:port')
-      .optional(),
-    TEMPORAL_NAMESPACE: z.string().default('default'),
-    TEMPORAL_API_KEY: text,
-    TEMPORAL_CLI: text,
-    TEMPORAL_TLS: z.stringbool().optional(),
-    TEMPORAL_TLS_SERVER_NAME: text,
-    TEMPORAL_TLS_SERVER_CA_CERT_PATH: text,
-    TEMPORAL_TLS_SERVER_CA_CERT_DATA: text,
-    TEMPORAL_TLS_CLIENT_CERT_PATH: text,
-    TEMPORAL_TLS_CLIENT_CERT_DATA: text,
-    TEMPORAL_TLS_CLIENT_KEY_PATH: text,
-    TEMPORAL_TLS_CLIENT_KEY_DATA: text,
-    REACTOME_FLOW_UI_URL: address.optional(),
-
-    REACTOME_FLOW_STORE: z
-      .string()
-      .regex(/^s3:\/\/[^/]+(\/.*)?$|^(?![a-z0-9]+:\/\/)/i, 'must be a folder or s3://bucket/prefix')
-      .optional(),
-    REACTOME_FLOW_QUOTA_MB: megabytes(2048),
-    REACTOME_FLOW_MIN_FREE_MB: megabytes(500),
-    REACTOME_FLOW_MAX_MATRIX_MB: megabytes(128),
-    REACTOME_FLOW_MAX_SAMPLES: count(2000),
-    REACTOME_FLOW_MAX_ROWS: count(500_000),
-    REACTOME_FLOW_KEEP: time('30d'),
-    REACTOME_FLOW_KEEP_UPLOADS: time('24h'),
-    REACTOME_FLOW_SWEEP_INTERVAL: time('15m'),
-    REACTOME_FLOW_ORPHAN_AGE: time('10m'),
-
-    REACTOME_FLOW_MAX_ANALYSES: count(4),
-    REACTOME_FLOW_MAX_LIVE_RUNS: count(10),
-    REACTOME_FLOW_DEADLINE: time('6h'),
-    REACTOME_FLOW_TOOL_DEADLINE: time('20s'),
-    REACTOME_FLOW_POLL_INTERVAL: time('1s'),
-    REACTOME_FLOW_RETRY_INTERVAL: time('1s'),
-    REACTOME_FLOW_REQUEST_TIMEOUT: time('60s'),
-    REACTOME_FLOW_QUEUE_PATIENCE: time('30m'),
-    REACTOME_FLOW_AUDIT_INTERVAL: time('5s'),
-    REACTOME_FLOW_SHUTDOWN_GRACE: time('20s'),
-
-    REACTOME_FLOW_WEBHOOK_URL: address.optional(),
-    REACTOME_FLOW_WEBHOOK_SECRET: z
-      .string()
-      .regex(/^(whsec_)?[A-Za-z0-9+/]{22,}={0,2}$/, 'must be whsec_ and 16 or more bytes in base64')
-      .optional(),
-
-    REACTOME_FLOW_HOST: z.string().default('127.0.0.1'),
-    REACTOME_FLOW_GATEWAY_PORT: port.optional(),
-    REACTOME_FLOW_GATEWAY_TOKEN: z.string().min(16, 'must have 16 characters or more').optional(),
-    REACTOME_FLOW_HEALTH_PORT: port.optional(),
-    REACTOME_FLOW_METRICS_PORT: port.optional(),
-    REACTOME_FLOW_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).optional(),
-  })
-  .superRefine((set, context) => {
-    const complain = (message: string): void => context.addIssue({ code: 'custom', message });
-    if (set.REACTOME_MCP_COMMAND && set.REACTOME_MCP_URL)
-      complain('Set REACTOME_MCP_COMMAND or REACTOME_MCP_URL, not both');
-    if (set.REACTOME_FLOW_WEBHOOK_URL && !set.REACTOME_FLOW_WEBHOOK_SECRET)
-      complain('REACTOME_FLOW_WEBHOOK_URL needs REACTOME_FLOW_WEBHOOK_SECRET');
-  });
-
-/** The environment, checked. Times are in milliseconds and sizes in bytes. */
-export type Settings = z.infer<typeof variables>;
-export type Environment = Record<string, string | undefined>;
-
 export const SETTING_NAMES = Object.keys(variables.shape);
 
-/** An empty variable counts as unset, which is how Compose passes on a missing one. */
-export const parseSettings = (environment: Environment): Settings =>
-  parseInput(variables, Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
+export type Environment = Record<string, string | undefined>;
+export type Settings = ReturnType<typeof parseSettings>;
+
+/** Checks the environment and sorts it into groups. Outside this folder, only messages name a variable. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Settings` is inferred from it.
+export function parseSettings(environment: Environment) {
+  // An empty variable counts as unset, which is how Compose passes on a missing one.
+  const set = parseInput(variables, Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
+  const { REACTOME_FLOW_WEBHOOK_URL: url, REACTOME_FLOW_WEBHOOK_SECRET: secret } = set;
+  const embedded = set.TEMPORAL_ADDRESS === undefined;
+  return {
+    /** For child processes and the AWS SDK, which have variables of their own. */
+    environment,
+    home: resolve(set.REACTOME_FLOW_HOME ?? join(homedir(), '.reactome-flow')),
+    temporal: {
+      embedded,
+      address: set.TEMPORAL_ADDRESS,
+      // The embedded server has the default namespace only, and takes no credentials.
+      namespace: embedded ? 'default' : set.TEMPORAL_NAMESPACE,
+      access: embedded ? {} : temporalAccess(set),
+      executable: set.TEMPORAL_CLI,
+      uiUrl: set.REACTOME_FLOW_UI_URL,
+    },
+    gsa: { url: set.REACTOME_GSA_URL, queueTimeoutMs: set.REACTOME_FLOW_QUEUE_PATIENCE },
+    mcp: { command: set.REACTOME_MCP_COMMAND, url: set.REACTOME_MCP_URL },
+    webhook: url === undefined || secret === undefined ? undefined : { url, secret },
+    store: {
+      location: set.REACTOME_FLOW_STORE,
+      quotaBytes: set.REACTOME_FLOW_QUOTA_MB,
+      minFreeBytes: set.REACTOME_FLOW_MIN_FREE_MB,
+    },
+    retention: {
+      resultsMs: set.REACTOME_FLOW_KEEP,
+      uploadsMs: set.REACTOME_FLOW_KEEP_UPLOADS,
+      orphansMs: set.REACTOME_FLOW_ORPHAN_AGE,
+    },
+    limits: {
+      slots: set.REACTOME_FLOW_MAX_ANALYSES,
+      liveRuns: set.REACTOME_FLOW_MAX_LIVE_RUNS,
+      maxMatrixBytes: set.REACTOME_FLOW_MAX_MATRIX_MB,
+      maxSamples: set.REACTOME_FLOW_MAX_SAMPLES,
+      maxRows: set.REACTOME_FLOW_MAX_ROWS,
+    },
+    timeouts: {
+      runMs: set.REACTOME_FLOW_DEADLINE,
+      toolMs: set.REACTOME_FLOW_TOOL_DEADLINE,
+      requestMs: set.REACTOME_FLOW_REQUEST_TIMEOUT,
+      heartbeatMs: set.REACTOME_FLOW_HEARTBEAT_TIMEOUT,
+      shutdownMs: set.REACTOME_FLOW_SHUTDOWN_GRACE,
+    },
+    intervals: {
+      pollMs: set.REACTOME_FLOW_POLL_INTERVAL,
+      retryMs: set.REACTOME_FLOW_RETRY_INTERVAL,
+      auditMs: set.REACTOME_FLOW_AUDIT_INTERVAL,
+      sweepMs: set.REACTOME_FLOW_SWEEP_INTERVAL,
+    },
+    gateway: { port: set.REACTOME_FLOW_GATEWAY_PORT, token: set.REACTOME_FLOW_GATEWAY_TOKEN },
+    serving: {
+      host: set.REACTOME_FLOW_HOST,
+      healthPort: set.REACTOME_FLOW_HEALTH_PORT,
+      metricsPort: set.REACTOME_FLOW_METRICS_PORT,
+      logLevel: set.REACTOME_FLOW_LOG_LEVEL,
+    },
+  };
+}

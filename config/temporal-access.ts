@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
-import type { Settings } from './settings.js';
+import type { Variables } from './variables.js';
 
 /** Connection options that the client's and the worker's connections both take. */
 export interface TemporalAccess {
@@ -21,10 +21,10 @@ function readPem(variable: string, path: string): Buffer {
 
 /** The content is parsed here, since a bad one would otherwise look like a server that cannot be reached. */
 function pem(
-  settings: Settings,
+  set: Variables,
   name: `TEMPORAL_TLS_${'SERVER_CA_CERT' | 'CLIENT_CERT' | 'CLIENT_KEY'}`,
 ): Buffer | undefined {
-  const [path, data] = [settings[`${name}_PATH`], settings[`${name}_DATA`]];
+  const [path, data] = [set[`${name}_PATH`], set[`${name}_DATA`]];
   if (path !== undefined && data !== undefined)
     throw new InvalidInputError(`Set ${name}_PATH or ${name}_DATA, not both.`);
   if (path === undefined && data === undefined) return undefined;
@@ -40,22 +40,17 @@ function pem(
 }
 
 /** Reads the credentials for TEMPORAL_ADDRESS. As in Temporal's own tools, a key or any TLS setting turns TLS on. */
-export function temporalAccess(settings: Settings): TemporalAccess {
-  if (settings.TEMPORAL_ADDRESS === undefined) return {};
-  const { TEMPORAL_API_KEY: apiKey, TEMPORAL_TLS_SERVER_NAME: serverNameOverride } = settings;
-  const serverRootCACertificate = pem(settings, 'TEMPORAL_TLS_SERVER_CA_CERT');
-  const [crt, key] = [pem(settings, 'TEMPORAL_TLS_CLIENT_CERT'), pem(settings, 'TEMPORAL_TLS_CLIENT_KEY')];
+export function temporalAccess(set: Variables): TemporalAccess {
+  const { TEMPORAL_API_KEY: apiKey, TEMPORAL_TLS_SERVER_NAME: serverNameOverride } = set;
+  const serverRootCACertificate = pem(set, 'TEMPORAL_TLS_SERVER_CA_CERT');
+  const [crt, key] = [pem(set, 'TEMPORAL_TLS_CLIENT_CERT'), pem(set, 'TEMPORAL_TLS_CLIENT_KEY')];
   if (!crt !== !key)
     throw new InvalidInputError('TEMPORAL_TLS_CLIENT_CERT_* and TEMPORAL_TLS_CLIENT_KEY_* go together.');
   if (crt && key && !new X509Certificate(crt).checkPrivateKey(createPrivateKey(key)))
     throw new InvalidInputError('TEMPORAL_TLS_CLIENT_KEY_* is not the key of TEMPORAL_TLS_CLIENT_CERT_*.');
-  const secure = settings.TEMPORAL_TLS ?? [apiKey, serverNameOverride, serverRootCACertificate, crt].some(Boolean);
+  const secure = set.TEMPORAL_TLS ?? [apiKey, serverNameOverride, serverRootCACertificate, crt].some(Boolean);
   return {
     apiKey,
     tls: secure && { serverNameOverride, serverRootCACertificate, clientCertPair: crt && key && { crt, key } },
   };
 }
-
-/** The embedded server has the default namespace only. */
-export const namespaceOf = (settings: Settings): string =>
-  settings.TEMPORAL_ADDRESS === undefined ? 'default' : settings.TEMPORAL_NAMESPACE;

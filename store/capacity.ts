@@ -27,7 +27,7 @@ export class Capacity {
 
   constructor(
     private readonly store: Store,
-    private readonly settings: Pick<Settings, 'REACTOME_FLOW_QUOTA_MB' | 'REACTOME_FLOW_MIN_FREE_MB'>,
+    private readonly limits: Settings['store'],
   ) {}
 
   /** Like `check`, and counts the bytes as used until the next measurement. */
@@ -37,7 +37,7 @@ export class Capacity {
   }
 
   async check(needed: number): Promise<void> {
-    const { REACTOME_FLOW_QUOTA_MB: quota, REACTOME_FLOW_MIN_FREE_MB: floor } = this.settings;
+    const { quotaBytes: quota, minFreeBytes: floor } = this.limits;
     // Measuring lists the whole store, so a recent figure serves while it is clearly under the quota.
     if (Date.now() - this.#measured.at > MEASURE_EVERY_MS || this.#measured.used + needed > quota * 0.9) {
       this.#measured = { at: Date.now(), used: await committedBytes(this.store) };

@@ -28,7 +28,7 @@ export class Expiry {
   /** Returns how many things it left alone because they are damaged or of a newer format. */
   async sweep(): Promise<{ unreadable: number }> {
     const { archive } = this;
-    const orphanAge = this.settings.REACTOME_FLOW_ORPHAN_AGE;
+    const orphanAge = this.settings.retention.orphansMs;
     await archive.store.dropUnfinishedWrites(new Date(Date.now() - orphanAge));
     await this.#each('runs/', (runId, entries) => this.#sweepRun(runId, entries));
     await this.#each('uploads/', (uploadId, entries) => this.#sweepUpload(uploadId, entries));
@@ -68,7 +68,7 @@ export class Expiry {
   }
 
   #orphaned(entries: Entry[]): boolean {
-    return idleFor(entries, this.settings.REACTOME_FLOW_ORPHAN_AGE);
+    return idleFor(entries, this.settings.retention.orphansMs);
   }
 
   async #exists(runId: string): Promise<boolean> {
@@ -108,7 +108,7 @@ export class Expiry {
       if (lapsed) await releaseUpload(archive, uploadId, runId);
     }
     const whole = entries.some(({ key }) => key === files.upload.key);
-    const unused = whole ? idleFor(entries, this.settings.REACTOME_FLOW_KEEP_UPLOADS) : this.#orphaned(entries);
+    const unused = whole ? idleFor(entries, this.settings.retention.uploadsMs) : this.#orphaned(entries);
     if (unused && !(await isHeld(archive, uploadId))) await archive.store.remove(files.folder);
   }
 
@@ -122,7 +122,7 @@ export class Expiry {
   async #sweepKey(hash: string, entries: Entry[]): Promise<void> {
     const key = this.archive.idempotencyKey(hash);
     // A batch's key is there before the batch, for as long as its checks take.
-    const old = idleFor(entries, this.settings.REACTOME_FLOW_ORPHAN_AGE * SHARED_DATASET_AGES);
+    const old = idleFor(entries, this.settings.retention.orphansMs * SHARED_DATASET_AGES);
     const claim = old ? await key.read() : undefined;
     if (claim && !(await this.#exists(claim.id)) && !(await this.archive.batch(claim.id).read())) await key.remove();
   }

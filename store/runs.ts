@@ -7,7 +7,7 @@ import type { Settings } from '../config/settings.js';
 import { serviceHash, type Archive, type WorkFiles } from './archive.js';
 import { releaseUpload } from './uploads.js';
 
-export type Retention = Pick<Settings, 'REACTOME_FLOW_KEEP' | 'REACTOME_FLOW_KEEP_UPLOADS'>;
+export type Retention = Settings['retention'];
 
 /** A submission that may have made a job is repeated once. */
 export const SUBMISSION_ATTEMPTS = [1, 2];
@@ -95,7 +95,7 @@ export async function recordEnding(
   const ending = reason ?? (result ? undefined : 'store_corrupt');
   const problem = ending === 'deadline' ? await outageDuring(archive, start).catch(() => '') : '';
   const now = Date.now();
-  const keepMs = start.request.keep === undefined ? retention.REACTOME_FLOW_KEEP : toMs(start.request.keep);
+  const keepMs = start.request.keep === undefined ? retention.resultsMs : toMs(start.request.keep);
   return record.settle({
     ...start,
     endedAt: new Date(now).toISOString(),
@@ -111,7 +111,7 @@ export async function recordEnding(
 function inputKeptUntil({ request, trouble, endedAt, keepUntil }: RunRecord, retention: Retention): string | undefined {
   if (request.keepInput) return keepUntil;
   if (!trouble || !REASONS[trouble.reason].retryable) return undefined;
-  return new Date(Date.parse(endedAt) + retention.REACTOME_FLOW_KEEP_UPLOADS).toISOString();
+  return new Date(Date.parse(endedAt) + retention.uploadsMs).toISOString();
 }
 
 async function dropWork(archive: Archive, { runId, request }: RunStart, keepInputUntil?: string): Promise<void> {

@@ -86,7 +86,7 @@ const scheduleMemo = z.object({ store: z.string() });
 /** The schedule also names the deployment's store, so that a worker with another one is turned away. */
 export async function scheduleSweeps({ temporal, archive, settings }: Dependencies): Promise<void> {
   const store = await archive.id();
-  const spec = { intervals: [{ every: settings.REACTOME_FLOW_SWEEP_INTERVAL }] };
+  const spec = { intervals: [{ every: settings.intervals.sweepMs }] };
   try {
     await temporal.schedule.create({
       scheduleId: SWEEP_SCHEDULE,
@@ -101,13 +101,13 @@ export async function scheduleSweeps({ temporal, archive, settings }: Dependenci
     const known = await schedule.describe();
     const theirs = scheduleMemo.safeParse(known.memo).data?.store;
     // An embedded server has one home, and so one store.
-    if (theirs !== store && settings.TEMPORAL_ADDRESS !== undefined) {
+    if (theirs !== store && !settings.temporal.embedded) {
       throw new StoreError(
         'mismatch',
         `This worker's store (${store}, at ${archive.store.location}) is a different store from the one this deployment uses (${theirs}). Set REACTOME_FLOW_STORE as on the other workers. To change stores on purpose, first run: temporal schedule delete --schedule-id ${SWEEP_SCHEDULE}`,
       );
     }
-    if (known.spec.intervals?.[0]?.every !== settings.REACTOME_FLOW_SWEEP_INTERVAL)
+    if (known.spec.intervals?.[0]?.every !== settings.intervals.sweepMs)
       await schedule.update((earlier) => ({ ...earlier, spec }));
   }
 }

@@ -47,7 +47,7 @@ function updateGauges({ dependencies: { temporal, archive, settings } }: Running
   ] as const;
   const storeBytes = gauge('flow_store_bytes', 'The size of the store');
   const stops = [
-    every(settings.REACTOME_FLOW_AUDIT_INTERVAL, async () => {
+    every(settings.intervals.auditMs, async () => {
       const gates = await temporal.withDeadline(Date.now() + GATES_MS, () => placesIn(temporal));
       for (const kind of usage.keyof().options) {
         for (const [field, metric] of places) {
@@ -56,7 +56,7 @@ function updateGauges({ dependencies: { temporal, archive, settings } }: Running
         }
       }
     }),
-    every(settings.REACTOME_FLOW_AUDIT_INTERVAL * STORE_MEASURED_EVERY, async () => {
+    every(settings.intervals.auditMs * STORE_MEASURED_EVERY, async () => {
       storeBytes.set(await usedBytes(archive.store));
     }),
   ];
@@ -87,17 +87,15 @@ async function serveHealth(worker: RunningWorker, port: number): Promise<() => v
       });
     }
   });
-  await once(server.listen(port, worker.dependencies.settings.REACTOME_FLOW_HOST), 'listening').catch(
-    (error: unknown) => {
-      throw new InvalidInputError(`REACTOME_FLOW_HEALTH_PORT: port ${port} cannot be opened (${codeOf(error)}).`);
-    },
-  );
+  await once(server.listen(port, worker.dependencies.settings.serving.host), 'listening').catch((error: unknown) => {
+    throw new InvalidInputError(`REACTOME_FLOW_HEALTH_PORT: port ${port} cannot be opened (${codeOf(error)}).`);
+  });
   return () => server.close().closeAllConnections();
 }
 
 /** Keeps the gauges fresh and answers health checks, each if its port is set. Returns how to stop. */
 export async function monitor(worker: RunningWorker): Promise<() => void> {
-  const { REACTOME_FLOW_HEALTH_PORT: health, REACTOME_FLOW_METRICS_PORT: metrics } = worker.dependencies.settings;
+  const { healthPort: health, metricsPort: metrics } = worker.dependencies.settings.serving;
   const stops = [
     health === undefined ? undefined : await serveHealth(worker, health),
     metrics === undefined ? undefined : updateGauges(worker),

@@ -13,8 +13,8 @@ const STAGE_BUCKETS_MS = [50, 250, 1000, 5000, 15_000, 60_000, 180_000, 600_000,
  * that command's progress shares its stderr, and opens no port.
  */
 export function installRuntime(settings: Settings, longRunning: boolean): Runtime {
-  const { REACTOME_FLOW_LOG_LEVEL: level = longRunning ? 'info' : 'error', REACTOME_FLOW_HOST: host } = settings;
-  const port = longRunning ? settings.REACTOME_FLOW_METRICS_PORT : undefined;
+  const { logLevel: level = longRunning ? 'info' : 'error', host } = settings.serving;
+  const port = longRunning ? settings.serving.metricsPort : undefined;
   const prometheus = {
     // The SDK takes no host names.
     bindAddress: `${host === 'localhost' ? '127.0.0.1' : isIPv6(host) ? `[${host}]` : host}:${port}`,

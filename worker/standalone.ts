@@ -1,23 +1,18 @@
 import { Connection } from '@temporalio/client';
 import type { Dependencies } from '../activities/context.js';
-import type { Environment, Settings } from '../config/settings.js';
-import { temporalAccess } from '../config/temporal-access.js';
+import type { Settings } from '../config/settings.js';
 import { registerAttributes, scheduleSweeps } from './deployment.js';
 import { monitor } from './monitoring.js';
 import { checkStore } from './store-check.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
 /** A worker that stays: it prepares the namespace, schedules the sweep, and can be monitored. */
-export async function startLastingWorker(
-  address: string,
-  settings: Settings,
-  environment: Environment,
-): Promise<RunningWorker> {
+export async function startLastingWorker(address: string, settings: Settings): Promise<RunningWorker> {
   async function prepare(dependencies: Dependencies): Promise<void> {
     const { temporal } = dependencies;
     await checkStore(dependencies);
     await registerAttributes(temporal, async (searchAttributes) => {
-      const operator = Connection.lazy({ address, ...temporalAccess(settings) });
+      const operator = Connection.lazy({ address, ...settings.temporal.access });
       const { namespace } = temporal.options;
       await operator.operatorService
         .addSearchAttributes({ namespace, searchAttributes })
@@ -26,7 +21,7 @@ export async function startLastingWorker(
     await scheduleSweeps(dependencies);
   }
 
-  const worker = await startWorker(address, settings, environment, prepare);
+  const worker = await startWorker(address, settings, prepare);
   worker.mcp.warmUp();
   try {
     const stopMonitoring = await monitor(worker);

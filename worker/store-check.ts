@@ -15,7 +15,7 @@ async function createsOnce(store: Store): Promise<boolean> {
 
 /** Refuses a store that this worker cannot use safely. */
 export async function checkStore({ archive: { store }, settings }: Dependencies): Promise<void> {
-  const name = settings.REACTOME_FLOW_STORE === undefined ? 'REACTOME_FLOW_HOME' : 'REACTOME_FLOW_STORE';
+  const name = settings.store.location === undefined ? 'REACTOME_FLOW_HOME' : 'REACTOME_FLOW_STORE';
   const exclusive = await createsOnce(store).catch((error: unknown) => {
     if (!(error instanceof StoreRefusal)) throw error;
     // A full disk is no wrong setting, and it takes a worker to sweep it.

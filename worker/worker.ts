@@ -6,10 +6,9 @@ import { createActivities } from '../activities/index.js';
 import { keepFailuresPrivate } from '../activities/interceptor.js';
 import { McpHost } from '../activities/mcp/host.js';
 import { UnreachableError } from '../domain/errors.js';
-import type { Environment, Settings } from '../config/settings.js';
+import type { Settings } from '../config/settings.js';
 import { ANALYSIS_QUEUE, TOOL_QUEUE } from '../domain/temporal/contract.js';
 import { openArchive } from '../store/open.js';
-import { namespaceOf, temporalAccess } from '../config/temporal-access.js';
 
 export interface RunningWorker {
   dependencies: Dependencies;
@@ -24,9 +23,8 @@ export interface RunningWorker {
 const BUNDLE = fileURLToPath(new URL('../workflow-bundle.js', import.meta.url));
 
 async function connectTo(address: string, settings: Settings): Promise<NativeConnection> {
-  const access = temporalAccess(settings);
   try {
-    return await NativeConnection.connect({ address, ...access });
+    return await NativeConnection.connect({ address, ...settings.temporal.access });
   } catch {
     throw new UnreachableError(
       'temporal',
@@ -39,11 +37,10 @@ async function connectTo(address: string, settings: Settings): Promise<NativeCon
 export async function startWorker(
   address: string,
   settings: Settings,
-  environment: Environment,
   prepare?: (dependencies: Dependencies) => Promise<void>,
 ): Promise<RunningWorker> {
   const { logger, metricMeter } = Runtime.instance();
-  const [archive, namespace] = [await openArchive(settings, environment), namespaceOf(settings)];
+  const [archive, namespace] = [await openArchive(settings), settings.temporal.namespace];
   const connection = await connectTo(address, settings);
   const dependencies = { archive, settings, temporal: new Client({ connection, namespace }) };
   try {
@@ -56,9 +53,8 @@ export async function startWorker(
   const restarts = metricMeter.createCounter('flow_mcp_restarts');
   restarts.add(0);
   const mcp = new McpHost({
-    command: settings.REACTOME_MCP_COMMAND,
-    url: settings.REACTOME_MCP_URL,
-    env: environment,
+    ...settings.mcp,
+    env: settings.environment,
     onRestart: () => restarts.add(1),
     log: (message, fields) => void logger.warn(message, fields),
   });
@@ -70,10 +66,10 @@ export async function startWorker(
     activities: createActivities(dependencies, mcp),
     interceptors: { activity: [keepFailuresPrivate(archive)] },
     // Activities pace their own heartbeats, which carry progress out and cancellation in.
-    maxHeartbeatThrottleInterval: Math.min(settings.REACTOME_FLOW_POLL_INTERVAL, 500),
+    maxHeartbeatThrottleInterval: Math.min(settings.intervals.pollMs, 500),
     // How long a dead worker's workflows wait before another takes them.
     stickyQueueScheduleToStartTimeout: '3s',
-    shutdownForceTime: settings.REACTOME_FLOW_SHUTDOWN_GRACE + 1000,
+    shutdownForceTime: settings.timeouts.shutdownMs + 1000,
   } satisfies Partial<WorkerOptions>;
 
   const workers = await Promise.all([
@@ -81,7 +77,7 @@ export async function startWorker(
       ...shared,
       taskQueue: ANALYSIS_QUEUE,
       // Every admitted run sits in a poll, which costs a slot and little else.
-      maxConcurrentActivityTaskExecutions: 2 * settings.REACTOME_FLOW_MAX_ANALYSES + 500,
+      maxConcurrentActivityTaskExecutions: 2 * settings.limits.slots + 500,
       // A cached workflow takes about 1 MB, and one that only waits is cheaply replayed when it wakes.
       maxCachedWorkflows: 200,
       // A poll resumes anywhere, so it is cancelled at once. A submission ignores that and gets until the force time.
@@ -92,7 +88,7 @@ export async function startWorker(
       taskQueue: TOOL_QUEUE,
       maxConcurrentActivityTaskExecutions: 500,
       maxCachedWorkflows: 100,
-      shutdownGraceTime: settings.REACTOME_FLOW_SHUTDOWN_GRACE,
+      shutdownGraceTime: settings.timeouts.shutdownMs,
     }),
   ]);
 

@@ -5,7 +5,7 @@ import { ending, endingOf, failureFor, type Ending } from './failures.js';
 import { fetchDataset } from './fetch-dataset.js';
 import { Commentary } from './stage-reporter.js';
 import { Places } from './slots.js';
-import { bookkeeping, step } from './steps.js';
+import { bookkeeping, setHeartbeatTimeout, step } from './steps.js';
 
 async function analyse(opened: OpenedRun, places: Places, commentary: Commentary): Promise<void> {
   const { runId, service, batchId } = opened;
@@ -64,6 +64,7 @@ async function open(input: unknown, commentary: Commentary): Promise<OpenedRun> 
   const run = await CancellationScope.nonCancellable(() =>
     bookkeeping.openRun(input, workflowInfo().firstExecutionRunId),
   );
+  setHeartbeatTimeout(run.heartbeatTimeoutMs);
   commentary.note({
     owner: run.owner,
     batch: run.batchId,

@@ -71,11 +71,11 @@ export function createAnalysisActivities(dependencies: Dependencies): AnalysisAc
           if (reply.status === 'complete') return;
           if (reply.status === 'failed') throw classifyFailedAnalysis(reply.description);
           const [progress, elapsed] = [progressIn(reply), Date.now() - Date.parse(at)];
-          if (progress.queued && elapsed > settings.REACTOME_FLOW_QUEUE_PATIENCE) {
+          if (progress.queued && elapsed > settings.gsa.queueTimeoutMs) {
             throw new RunFailure('job_lost', 'The job stayed queued for longer than the service keeps one.');
           }
           report(progress);
-          await pause(delayAfter(progress, elapsed, settings.REACTOME_FLOW_POLL_INTERVAL));
+          await pause(delayAfter(progress, elapsed, settings.intervals.pollMs));
         }
       }),
 

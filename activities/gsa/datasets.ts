@@ -48,7 +48,7 @@ function toSummary(reply: SummaryReply, sandbox: boolean): Summary {
 
 export function createDatasetActivities(dependencies: Dependencies): DatasetActivities {
   const { archive, settings } = dependencies;
-  const interval = settings.REACTOME_FLOW_POLL_INTERVAL;
+  const interval = settings.intervals.pollMs;
 
   return {
     load: ({ service, scope, dataset }) =>
@@ -63,7 +63,7 @@ export function createDatasetActivities(dependencies: Dependencies): DatasetActi
           if (reply.status === 'failed') throw classifyFailedLoad(reply.description);
           if (reply.status === 'complete' && reply.dataset_id) return reply.dataset_id;
           const [queued, elapsed] = [reply.description === 'Queued', Date.now() - since];
-          if (queued && elapsed > settings.REACTOME_FLOW_QUEUE_PATIENCE)
+          if (queued && elapsed > settings.gsa.queueTimeoutMs)
             throw new RunFailure('job_lost', 'The load stayed queued.');
           report({ queued, completed: reply.completed ?? undefined });
           await pause(Math.min(Math.max(elapsed / 15, interval * 0.35), interval * 5));
@@ -82,7 +82,7 @@ export function createDatasetActivities(dependencies: Dependencies): DatasetActi
       withService(dependencies, service, async ({ gsa }) => {
         const files = archive.dataset(scope, dataset);
         const fetchMatrix = async (): Promise<[BlobRef, MatrixShape]> => {
-          const shape = new MatrixShape(settings.REACTOME_FLOW_MAX_MATRIX_MB);
+          const shape = new MatrixShape(settings.limits.maxMatrixBytes);
           return [await writeBlob(archive.store, files.matrixKey, shape.watch(gsa.download(datasetId))), shape];
         };
         const [matrix, shape] = await fetchMatrix();

@@ -34,13 +34,13 @@ export async function withService<T>(
   const context = Context.current();
   const options = {
     address: await archive.serviceAddress(service),
-    timeoutMs: settings.REACTOME_FLOW_REQUEST_TIMEOUT,
+    timeoutMs: settings.timeouts.requestMs,
     onAnswer: countRequest,
   };
 
-  const backoff = { archive, service, intervalMs: settings.REACTOME_FLOW_RETRY_INTERVAL };
+  const backoff = { archive, service, intervalMs: settings.intervals.retryMs };
 
-  return withHeartbeat(settings.REACTOME_FLOW_POLL_INTERVAL, async (report) => {
+  return withHeartbeat(settings.intervals.pollMs, async (report) => {
     async function repeat<R>(request: () => Promise<R>, after: (trouble: ServiceTrouble) => unknown): Promise<R> {
       for (let [failures, strange] = [1, 0]; ; failures += 1) {
         try {

@@ -54,16 +54,16 @@ export async function submitOnce({ archive, settings }: Dependencies, session: S
     if (await archive.work(id).cancellation.read()) throw new RunFailure('cancelled');
   }
   Context.current().cancellationSignal.throwIfAborted();
-  await claimAttempt(work.attempt(number), settings.REACTOME_FLOW_RETRY_INTERVAL);
+  await claimAttempt(work.attempt(number), settings.intervals.retryMs);
 
   let analysisId: string;
   try {
     analysisId = await session.uninterrupted.submit(body);
   } catch (error) {
     const madeNoJob = error instanceof RunFailure || (error instanceof ServiceTrouble && error.facts.unheard);
-    if (madeNoJob) await untilStored(() => work.attempt(number).remove(), settings.REACTOME_FLOW_RETRY_INTERVAL);
+    if (madeNoJob) await untilStored(() => work.attempt(number).remove(), settings.intervals.retryMs);
     throw error;
   }
   const receipt = { ...now(), analysisId, unconfirmed: number - 1 };
-  await untilStored(() => work.receipt.create(receipt), settings.REACTOME_FLOW_RETRY_INTERVAL);
+  await untilStored(() => work.receipt.create(receipt), settings.intervals.retryMs);
 }

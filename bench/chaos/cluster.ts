@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Environment } from '../../config/settings.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
+import { parseSettings } from '../../config/settings.js';
 import { temporalExecutable } from '../../worker/embedded/executable.js';
 import { freePort } from '../../worker/embedded/ports.js';
 import { startServer, type ServerOptions, type TemporalServer } from '../../worker/embedded/server.js';
@@ -66,7 +67,7 @@ export class Cluster {
   }
 
   static async in(folder: string, settings: Environment): Promise<Cluster> {
-    const executable = await temporalExecutable(process.env, console.error);
+    const executable = await temporalExecutable(parseSettings(process.env), console.error);
     return new Cluster(folder, { executable, home: folder, port: await freePort() }, settings);
   }
 

@@ -19,7 +19,7 @@ async function runBatch({ flow }: Dev, size: number): Promise<void> {
 
 /** How busy a batch keeps its places at the service, with every setting at its default. */
 export async function places(lab: Lab): Promise<Findings> {
-  const [size, count] = [lab.count(24, 6), parseSettings({}).REACTOME_FLOW_MAX_ANALYSES - 1];
+  const [size, count] = [lab.count(24, 6), parseSettings({}).limits.slots - 1];
   const service = await startService(lab, { analysisMs: ANALYSIS_MS });
   const dev = await startDev(lab, service);
   await runBatch(dev, size);

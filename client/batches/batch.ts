@@ -65,7 +65,7 @@ export class Batch {
       isOver: ({ stage }: BatchStatus) => stage === 'ended',
       ending: (stop: AbortSignal) => this.#ending(stop),
     };
-    return watch(watched, this.#context.settings.REACTOME_FLOW_POLL_INTERVAL, signal);
+    return watch(watched, this.#context.settings.intervals.pollMs, signal);
   }
 
   /** Waits until every row has ended, however it does. */
@@ -146,7 +146,7 @@ export class Batch {
     for (const runId of await this.#openRows(record, true)) {
       const run = await readRun(archive, runId);
       if (run && (await link.describe(runId))) await new Run(this.#context, runId).wait({ signal });
-      else if (run) await recordEnding(archive, run, reasonForClosed(), settings);
+      else if (run) await recordEnding(archive, run, reasonForClosed(), settings.retention);
     }
   }
 }

@@ -76,7 +76,7 @@ function once<T>(known: Map<string, Promise<T>>, key: string, make: () => Promis
 }
 
 async function methodsOnceServiceIsUp(context: Context, { signal, onNews }: CheckOptions): Promise<Method[]> {
-  const { REACTOME_FLOW_DEADLINE: deadline, REACTOME_FLOW_RETRY_INTERVAL: interval } = context.settings;
+  const [deadline, interval] = [context.settings.timeouts.runMs, context.settings.intervals.retryMs];
   for (const since = Date.now(); ;) {
     try {
       return await listMethods(context);
@@ -116,7 +116,7 @@ export async function checkRows(
     service: await serviceForWorkflow(context),
     scope: batchId,
     forBatch: true,
-    deadlineMs: context.settings.REACTOME_FLOW_DEADLINE,
+    deadlineMs: context.settings.timeouts.runMs,
   };
   const [fetches, checks] = [new Map<string, Promise<void>>(), new Map<string, Promise<void>>()];
 

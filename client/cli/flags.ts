@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { SOURCES } from '../../domain/datasets/accession.js';
 import { readingChoices } from '../../domain/reading/inspection.js';
 import { dataType } from '../../domain/datasets/samples.js';
+import type { SpellOption } from '../../domain/text/message.js';
 import { fieldFromText } from '../runs/request-text.js';
 
 /** A flag that gives a field of a request: the field, the flag as it is typed, and its help. */
@@ -60,6 +61,11 @@ const HEADINGS: Record<keyof typeof FLAGS, string> = {
   options: 'Analysis:',
   reading: 'If a file leaves a choice open:',
 };
+
+const USAGES = new Map(Object.values(FLAGS).flatMap((flags) => flags.map(([field, usage]) => [field, usage])));
+
+/** How the command line spells a request's field. */
+export const asFlag: SpellOption = (field) => USAGES.get(field)?.split(' ')[0] ?? `--${kebab(field)}`;
 
 /** Adds flags to a command, and returns how to get the request's fields from them once it is parsed. */
 export function requestFlags(command: Command, ...groups: (keyof typeof FLAGS)[]): () => Record<string, unknown> {

@@ -1,7 +1,8 @@
 import { parseSettings } from '../../config/settings.js';
-import { homeOf, liveHost } from '../../config/home.js';
+import { liveHost } from '../../config/home.js';
 import type { SharedHome } from '../../worker/embedded/share.js';
-import { connect, type ReactomeFlow } from '../index.js';
+import { openFlow, type ReactomeFlow } from '../flow.js';
+import { asFlag } from './flags.js';
 import type { Invocation } from './invocation.js';
 import { say } from './output.js';
 
@@ -26,7 +27,7 @@ export async function withSession<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const settings = parseSettings(env);
-  const embedded = settings.TEMPORAL_ADDRESS === undefined;
+  const { embedded } = settings.temporal;
   let home: SharedHome | undefined;
   let fail: (error: unknown) => void = () => {};
   const failed = new Promise<never>((_, reject) => (fail = reject));
@@ -35,16 +36,19 @@ export async function withSession<T>(
 
   async function startServer(): Promise<void> {
     const { SharedHome } = await import('../../worker/embedded/share.js');
-    home = new SharedHome({ settings, environment: env, role: need === 'worker' ? 'command' : 'server', say }, fail);
+    home = new SharedHome({ settings, role: need === 'worker' ? 'command' : 'server', say }, fail);
     await home.join();
   }
 
-  const flow = await connect({ env, startServer: embedded && need !== 'nothing' ? startServer : undefined });
+  const flow = await openFlow(settings, {
+    spellOption: asFlag,
+    startServer: embedded && need !== 'nothing' ? startServer : undefined,
+  });
   const session: Session = {
     flow,
     expectWorker: () => (embedded ? Promise.resolve() : flow.ping()),
     warnIfUnattended(id) {
-      if (!embedded || liveHost(homeOf(settings))?.dev) return;
+      if (!embedded || liveHost(settings.home)?.dev) return;
       say(
         `Warning: nothing will be left running to do this work. Run \`reactome-flow wait ${id}\`, or keep \`reactome-flow dev\` running.`,
       );

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { codeOf } from '../../domain/errors.js';
-import { parseSettings, type Environment } from '../../config/settings.js';
-import { connect, InvalidInputError } from '../index.js';
+import { codeOf, InvalidInputError } from '../../domain/errors.js';
+import type { Settings } from '../../config/settings.js';
+import { openFlow } from '../flow.js';
 import { createApp } from './app.js';
 import { openIncoming } from './incoming.js';
 import { createLog } from './log.js';
@@ -10,9 +10,8 @@ import { stopping } from './problems.js';
 const DEFAULT_PORT = 8460;
 
 export interface GatewayOptions {
-  env: Environment;
+  settings: Settings;
   token: string;
-  home: string;
   /** Take a free port if the default is busy. One that was asked for is never swapped. */
   anyPortIfBusy?: boolean;
 }
@@ -23,20 +22,19 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-export async function startGateway({ env, token, home, anyPortIfBusy }: GatewayOptions): Promise<Gateway> {
-  const settings = parseSettings(env);
-  const { REACTOME_FLOW_HOST: host, REACTOME_FLOW_GATEWAY_PORT: asked } = settings;
-  const log = createLog(settings.REACTOME_FLOW_LOG_LEVEL);
+export async function startGateway({ settings, token, anyPortIfBusy }: GatewayOptions): Promise<Gateway> {
+  const [host, asked] = [settings.serving.host, settings.gateway.port];
+  const log = createLog(settings.serving.logLevel);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
 
-  const [flow, incoming] = [await connect({ env }), await openIncoming(home)];
-  const uploads = { env, incoming: incoming.folder, mostBytes: settings.REACTOME_FLOW_MAX_MATRIX_MB };
+  const [flow, incoming] = [await openFlow(settings), await openIncoming(settings.home)];
+  const uploads = { env: settings.environment, incoming: incoming.folder, mostBytes: settings.limits.maxMatrixBytes };
   const app = await createApp({ flow, token, log, closing: closing.signal, ...uploads });
 
   async function close(): Promise<void> {
     closing.abort(stopping());
-    const impatience = setTimeout(() => app.server.closeAllConnections(), settings.REACTOME_FLOW_SHUTDOWN_GRACE);
+    const impatience = setTimeout(() => app.server.closeAllConnections(), settings.timeouts.shutdownMs);
     await app.close();
     clearTimeout(impatience);
     await Promise.all([flow.close(), incoming.release()]);

@@ -31,7 +31,7 @@ function serviceError(error: unknown): unknown {
 
 async function ask<T>(context: Context, question: CatalogueQuestion, schema: z.ZodType<T>): Promise<T> {
   const summary = question.search ? 'Search for datasets' : 'List the methods';
-  const asked = errand('catalogue', summary, context.settings.REACTOME_FLOW_TOOL_DEADLINE, {
+  const asked = errand('catalogue', summary, context.settings.timeouts.toolMs, {
     ...question,
     service: await serviceForWorkflow(context),
   });
@@ -68,7 +68,7 @@ export async function fetchDataset(context: Context, job: DatasetErrand, signal?
   const last = await link.describe(workflowId);
   const sinceEnd = Date.now() - (last?.closeTime?.getTime() ?? 0);
   const justFailed =
-    last?.status.name === 'FAILED' && sinceEnd <= FAILURE_STANDS_FOR_RETRIES * settings.REACTOME_FLOW_RETRY_INTERVAL;
+    last?.status.name === 'FAILED' && sinceEnd <= FAILURE_STANDS_FOR_RETRIES * settings.intervals.retryMs;
   if (last?.status.name !== 'RUNNING' && !justFailed) {
     await whenLoadMayBegin(context, { workflowId, forBatch: job.forBatch, signal }, async () => {
       // A description's load is wanted by the next call. A batch's is not.

@@ -28,7 +28,7 @@ export const unreachedTool = ({ missing }: UnreachableError): ToolResult =>
 export async function callTool(context: Context, name: string, args: unknown): Promise<ToolResult> {
   const checked = parseToolCall(name, args);
   if ('invalid' in checked) return withLinks(invalid(checked.invalid));
-  const deadlineMs = context.settings.REACTOME_FLOW_TOOL_DEADLINE;
+  const deadlineMs = context.settings.timeouts.toolMs;
   const asked = errand('tool', checked.call.name, deadlineMs, checked.call, deadlineMs);
   try {
     const { linked, ...answer } = await runErrand(context, asked, liveAnswer);

@@ -57,7 +57,7 @@ function unreached({ missing, message }: UnreachableError): Check[] {
 
 /** Checks a deployment along the path that a chat takes. */
 export async function probe(context: Context): Promise<ProbeReport> {
-  const timeoutMs = context.settings.REACTOME_FLOW_TOOL_DEADLINE;
+  const timeoutMs = context.settings.timeouts.toolMs;
   try {
     const mismatch = await ping(context).then(
       () => undefined,

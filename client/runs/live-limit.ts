@@ -18,7 +18,7 @@ function inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
 export async function withinLiveLimit<T>(context: Context, id: string, begin: () => Promise<T>): Promise<T> {
   if (context.owner === undefined) return begin();
   const owner = await ownerHash(context);
-  const most = context.settings.REACTOME_FLOW_MAX_LIVE_RUNS;
+  const most = context.settings.limits.liveRuns;
 
   return inTurn(owner, async () => {
     const open = await indexedRuns(context.archive, 'open', owner);
@@ -49,7 +49,7 @@ export async function whenLoadMayBegin(
     const others = [];
     for (const id of (await begun.read()) ?? [])
       if (id !== workflowId && (await link.describe(id))?.status.name === 'RUNNING') others.push(id);
-    const room = others.length < Math.max(1, settings.REACTOME_FLOW_MAX_ANALYSES - 1);
+    const room = others.length < Math.max(1, settings.limits.slots - 1);
     // Writing also keeps the list from being swept while the owner goes on asking.
     await begun.write(room ? [...others, workflowId] : others);
     if (room) await begin();
@@ -57,7 +57,7 @@ export async function whenLoadMayBegin(
   }
 
   while (!(await inTurn(name, beginIfRoom))) {
-    await sleep(settings.REACTOME_FLOW_POLL_INTERVAL, undefined, { signal }).catch(() => {});
+    await sleep(settings.intervals.pollMs, undefined, { signal }).catch(() => {});
     signal?.throwIfAborted();
   }
 }

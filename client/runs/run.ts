@@ -53,7 +53,7 @@ export class Run {
       isOver: ({ stage }: RunStatus) => stage === 'ended',
       ending: (stop: AbortSignal) => this.#ending(stop),
     };
-    return watch(watched, this.#context.settings.REACTOME_FLOW_POLL_INTERVAL / 2, signal);
+    return watch(watched, this.#context.settings.intervals.pollMs / 2, signal);
   }
 
   /** Waits for the end. An unsuccessful run is a result too, not an error. */
@@ -76,7 +76,7 @@ export class Run {
     // A worker can be handed the submission before it hears of the cancellation, so the store is told first.
     await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
     await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
-    if (!started) await recordEnding(archive, run, 'cancelled', settings);
+    if (!started) await recordEnding(archive, run, 'cancelled', settings.retention);
   }
 
   /** Erases the run's record, its results and our copy of its upload now, stopping the run if it is live. */
@@ -131,7 +131,7 @@ export class Run {
     const [batch, stored] = [await link.describe(batchId, { long: true }), await archive.batch(batchId).read()];
     if (!batch && stored) await resumeBatch(this.#context, stored);
     else if (batch?.status.name === 'RUNNING' || (await link.describe(this.id)))
-      await sleep(settings.REACTOME_FLOW_POLL_INTERVAL, undefined, { signal });
-    else await recordEnding(archive, run, 'abandoned', settings);
+      await sleep(settings.intervals.pollMs, undefined, { signal });
+    else await recordEnding(archive, run, 'abandoned', settings.retention);
   }
 }

@@ -67,7 +67,12 @@ export async function recordOfClosed(
   const run = await readRun(archive, runId);
   if (!run || hasEnded(run)) return run;
   const reason = closed.typedSearchAttributes.get(ATTRIBUTES.reason);
-  return recordEnding(archive, run, isReason(reason) ? reason : reasonForClosed(closed.status.name), settings);
+  return recordEnding(
+    archive,
+    run,
+    isReason(reason) ? reason : reasonForClosed(closed.status.name),
+    settings.retention,
+  );
 }
 
 async function stalledStage({ archive }: Context, runId: string): Promise<Stage> {

@@ -3,8 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { codeOf, UnreachableError } from '../../domain/errors.js';
 import type { Settings } from '../../config/settings.js';
-import { homeOf, liveHost } from '../../config/home.js';
-import { namespaceOf, temporalAccess } from '../../config/temporal-access.js';
+import { liveHost } from '../../config/home.js';
 
 export interface CallOptions {
   /** The call waits for a workflow: it has no deadline, and outlasts a restart of a server that has answered before. */
@@ -43,9 +42,9 @@ export class TemporalLink {
 
   /** The page of a workflow in Temporal's UI, if there is a UI that we know of. */
   uiUrl(workflowId: string): string | undefined {
-    const { REACTOME_FLOW_UI_URL: named, TEMPORAL_ADDRESS: external } = this.settings;
-    const base = named ?? (external === undefined ? liveHost(homeOf(this.settings))?.dev?.uiUrl : undefined);
-    return base && `${base.replace(/\/$/, '')}/namespaces/${namespaceOf(this.settings)}/workflows/${workflowId}`;
+    const { uiUrl, embedded } = this.settings.temporal;
+    const base = uiUrl ?? (embedded ? liveHost(this.settings.home)?.dev?.uiUrl : undefined);
+    return base && `${base.replace(/\/$/, '')}/namespaces/${this.settings.temporal.namespace}/workflows/${workflowId}`;
   }
 
   /** Has the embedded server started, where the caller offered to. No deadline should count the time that takes. */
@@ -112,7 +111,7 @@ export class TemporalLink {
   }
 
   #address(): string | undefined {
-    return this.settings.TEMPORAL_ADDRESS ?? liveHost(homeOf(this.settings))?.address;
+    return this.settings.temporal.address ?? liveHost(this.settings.home)?.address;
   }
 
   async #attempt<T>(request: (client: Client) => Promise<T>, long: boolean, signal?: AbortSignal): Promise<T> {
@@ -124,8 +123,8 @@ export class TemporalLink {
       void this.#connected?.client.connection.close();
       const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000 };
       // No interceptors means none of the SDK's retries, which would hold on to a server that has moved.
-      const connection = Connection.lazy({ address, ...temporalAccess(this.settings), channelArgs, interceptors: [] });
-      this.#connected = { address, client: new Client({ connection, namespace: namespaceOf(this.settings) }) };
+      const connection = Connection.lazy({ address, ...this.settings.temporal.access, channelArgs, interceptors: [] });
+      this.#connected = { address, client: new Client({ connection, namespace: this.settings.temporal.namespace }) };
     }
     const { client } = this.#connected;
     const timed = (): Promise<T> =>
@@ -156,14 +155,14 @@ export class TemporalLink {
     if (isNamed(error, 'NamespaceNotFoundError')) {
       throw new UnreachableError(
         'temporal',
-        `Temporal has no namespace "${namespaceOf(this.settings)}". Check TEMPORAL_NAMESPACE.`,
+        `Temporal has no namespace "${this.settings.temporal.namespace}". Check TEMPORAL_NAMESPACE.`,
       );
     }
     if (!PASSING.includes(grpcCode(error))) throw error;
   }
 
   #unreachable(): UnreachableError {
-    const { TEMPORAL_ADDRESS: address } = this.settings;
+    const { address } = this.settings.temporal;
     const message =
       address === undefined
         ? 'Temporal cannot be reached: nothing is running in this home. Start `reactome-flow dev`, or set TEMPORAL_ADDRESS.'

@@ -3,12 +3,11 @@ import { chooseComparison, offerOf } from '../../domain/analysis/design/comparis
 import { checkComparison } from '../../domain/analysis/design/rules.js';
 import { InvalidInputError, LimitError, parseInput } from '../../domain/errors.js';
 import { newId } from '../../domain/runs/ids.js';
-import { readingChoices, type Inspection, type ReadLimits } from '../../domain/reading/inspection.js';
+import { readingChoices, type Inspection } from '../../domain/reading/inspection.js';
 import { printsAs } from '../../domain/text/prints-as.js';
 import { designChoice, type DesignChoice } from '../../domain/runs/request.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import { dataType, type SampleTable } from '../../domain/datasets/samples.js';
-import type { Settings } from '../../config/settings.js';
 import { writeBlob } from '../../store/blobs.js';
 import { ownerHash, type Context } from '../context.js';
 import { worded } from './wording.js';
@@ -46,12 +45,6 @@ export class UnreadFileError extends InvalidInputError {
   }
 }
 
-export const readLimits = (settings: Settings): ReadLimits => ({
-  maxMatrixBytes: settings.REACTOME_FLOW_MAX_MATRIX_MB,
-  maxSamples: settings.REACTOME_FLOW_MAX_SAMPLES,
-  maxRows: settings.REACTOME_FLOW_MAX_ROWS,
-});
-
 /** Compressed counts take less, and long decimals about this. */
 const STORED_BYTES_PER_CELL = 4;
 
@@ -73,7 +66,7 @@ export async function stageUpload(context: Context, input: unknown): Promise<Sta
   const { archive, capacity, settings } = context;
   const request = parseInput(uploadRequest, input);
   const { readDataset } = await import('./files/index.js');
-  const { inspection: read, dataset } = await readDataset(request, readLimits(settings));
+  const { inspection: read, dataset } = await readDataset(request, settings.limits);
   const word = (message: string): string => worded(context, message);
   const inspection = Object.assign(read, { message: read.message && word(read.message), notes: read.notes.map(word) });
   if (!dataset) return printsAs('upload that was not staged', { inspection });

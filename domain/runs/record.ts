@@ -4,7 +4,6 @@ import { isReason, OUTCOMES, type Reason } from './outcomes.js';
 import { plan } from '../analysis/plan.js';
 import { storedRequest } from './request.js';
 import { failureDetail } from './failure.js';
-import type { Settings } from '../../config/settings.js';
 import { link } from '../results/user-view.js';
 
 export const outcome = z.enum(OUTCOMES);
@@ -75,6 +74,6 @@ export type RunRecord = z.infer<typeof runRecord>;
 
 export const hasEnded = (run: RunStart | RunRecord): run is RunRecord => 'endedAt' in run;
 
-/** True if its workflow is in another Temporal than these settings lead to, where not finding it proves nothing. */
-export const isElsewhere = ({ embedded }: RunStart, { TEMPORAL_ADDRESS }: Settings): boolean =>
-  embedded !== undefined && embedded !== (TEMPORAL_ADDRESS === undefined);
+/** True if its workflow is in another Temporal than this one, where not finding it proves nothing. */
+export const isElsewhere = ({ embedded }: RunStart, here: { embedded: boolean }): boolean =>
+  embedded !== undefined && embedded !== here.embedded;

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { parseSettings } from '../../config/settings.js';
 import { temporalExecutable } from '../../worker/embedded/executable.js';
 import { MELANOMA_ARGS, smallSandbox } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
@@ -140,7 +141,8 @@ test('the executable comes from TEMPORAL_CLI, then PATH, then the cache, then co
     return path;
   };
   const [bin, caches] = [scratchFolder(), scratchFolder()];
-  const find = (more = {}) => temporalExecutable({ PATH: bin, XDG_CACHE_HOME: caches, ...more }, () => {});
+  const find = (more = {}) =>
+    temporalExecutable(parseSettings({ PATH: bin, XDG_CACHE_HOME: caches, ...more }), () => {});
   const cached = join(caches, 'reactome-flow', 'temporal');
 
   script(bin, 'mamba', '/bin/mkdir -p "$5/bin" && echo "$@" > "$5/bin/temporal" && /bin/chmod +x "$5/bin/temporal"');

@@ -54,7 +54,7 @@ const inSandbox = (settings = '') =>
     for (const { environment, volumes } of [worker, gateway]) {
       const given = Object.keys(environment).filter((name) => environment[name] && name !== 'REACTOME_MCP_FOLDER');
       expect(SETTING_NAMES).toEqual(expect.arrayContaining(given));
-      expect(parseSettings(environment).REACTOME_FLOW_KEEP).toBe(86_400_000);
+      expect(parseSettings(environment).retention.resultsMs).toBe(86_400_000);
       expect(volumes[0]).toMatchObject({ source: 'store', target: '/data' });
     }
     expect(worker.volumes[1]).toMatchObject({ type: 'bind', target: '/opt/reactome-mcp', read_only: true });

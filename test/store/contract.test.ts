@@ -18,7 +18,7 @@ import { scratchFolder } from '../support/processes.js';
 
 const MB = 1024 * 1024;
 const bytes = (content: string) => Buffer.from(content);
-const open = async (env) => (await openArchive(parseSettings(env), env)).store;
+const open = async (env) => (await openArchive(parseSettings(env))).store;
 
 async function keysIn(store: Store, folder = '') {
   const keys = [];

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { InvalidInputError, UnreachableError } from '../../domain/errors.js';
-import type { Environment } from '../../config/settings.js';
+import type { Environment, Settings } from '../../config/settings.js';
 
 const SUFFIX = process.platform === 'win32' ? '.exe' : '';
 
@@ -55,8 +55,11 @@ async function fromSdk(scratch: string): Promise<string> {
 }
 
 /** Finds Temporal's executable: in TEMPORAL_CLI, on PATH or in our cache, or else fetches it into the cache. */
-export async function temporalExecutable(environment: Environment, say: (news: string) => void): Promise<string> {
-  const { TEMPORAL_CLI: named, XDG_CACHE_HOME: caches } = environment;
+export async function temporalExecutable(
+  { temporal, environment }: Settings,
+  say: (news: string) => void,
+): Promise<string> {
+  const [named, caches] = [temporal.executable, environment.XDG_CACHE_HOME];
   if (named) {
     if (isExecutable(named)) return named;
     throw new InvalidInputError(`TEMPORAL_CLI: ${named} is not an executable file.`);

@@ -1,7 +1,7 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEFAULT_GSA_URL, type Environment, type Settings } from '../../config/settings.js';
-import { homeOf, hostNoticePath, readHostNotice, type HostNotice } from '../../config/home.js';
+import { DEFAULT_GSA_URL, type Settings } from '../../config/settings.js';
+import { hostNoticePath, readHostNotice, type HostNotice } from '../../config/home.js';
 import type { RunningWorker } from '../worker.js';
 import { temporalExecutable } from './executable.js';
 import { freePort } from './ports.js';
@@ -9,7 +9,6 @@ import { reapServer, startServer, type TemporalServer } from './server.js';
 
 export interface HostOptions {
   settings: Settings;
-  environment: Environment;
   /** `server` runs no activities; `command` adds a worker; `dev` adds the UI and a worker that stays. */
   role: 'server' | 'command' | 'dev';
   say: (news: string) => void;
@@ -28,7 +27,6 @@ const DEV_PORTS = { server: 7233, ui: 8233 };
 async function workerFor({
   role,
   settings,
-  environment,
 }: HostOptions): Promise<(address: string) => Promise<RunningWorker | undefined>> {
   if (role === 'server') return () => Promise.resolve(undefined);
   const [{ startWorker }, { startLastingWorker }, { sweepOnce }] = await Promise.all([
@@ -36,9 +34,9 @@ async function workerFor({
     import('../standalone.js'),
     import('../deployment.js'),
   ]);
-  if (role === 'command') return (address) => startWorker(address, settings, environment, sweepOnce);
+  if (role === 'command') return (address) => startWorker(address, settings, sweepOnce);
   return async (address) => {
-    const worker = await startLastingWorker(address, settings, environment);
+    const worker = await startLastingWorker(address, settings);
     await sweepOnce(worker.dependencies);
     return worker;
   };
@@ -46,21 +44,21 @@ async function workerFor({
 
 /** Runs a home's server and worker. The caller holds the home's lock. */
 export async function startHost(options: HostOptions): Promise<Host> {
-  const { settings, environment, role, say } = options;
-  const home = homeOf(settings);
+  const { settings, role, say } = options;
+  const home = settings.home;
   const noticePath = hostNoticePath(home);
   const left = readHostNotice(home);
   if (left) await reapServer(home, left.serverPid);
 
   // Before the SDK's download can install a runtime of its own.
   if (role !== 'server') (await import('../runtime.js')).installRuntime(settings, role === 'dev');
-  const executable = await temporalExecutable(environment, say);
+  const executable = await temporalExecutable(settings, say);
   const port = await freePort(role === 'dev' ? DEV_PORTS.server : 0);
   const uiPort = role === 'dev' ? await freePort(DEV_PORTS.ui) : undefined;
   const dev =
     uiPort === undefined
       ? undefined
-      : { uiUrl: `http://127.0.0.1:${uiPort}`, gsaUrl: settings.REACTOME_GSA_URL ?? DEFAULT_GSA_URL };
+      : { uiUrl: `http://127.0.0.1:${uiPort}`, gsaUrl: settings.gsa.url ?? DEFAULT_GSA_URL };
   const notice: HostNotice = { pid: process.pid, serverPid: 0, address: `127.0.0.1:${port}`, ready: false, dev };
 
   async function publish(change: Partial<HostNotice>): Promise<void> {

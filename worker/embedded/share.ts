@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { homeOf, liveHost } from '../../config/home.js';
+import { liveHost } from '../../config/home.js';
 import type { Host, HostOptions } from './host.js';
 import { tryLockHome } from './lock.js';
 
@@ -7,7 +7,7 @@ const LOOK_EVERY_MS = 100;
 
 /** Hosts the home if no other process does. */
 export async function tryHost(options: HostOptions): Promise<Host | undefined> {
-  const unlock = tryLockHome(homeOf(options.settings));
+  const unlock = tryLockHome(options.settings.home);
   if (!unlock) return undefined;
   try {
     const host = await (await import('./host.js')).startHost(options);
@@ -32,7 +32,7 @@ export class SharedHome {
 
   /** Resolves once the home has a host. */
   async join(): Promise<void> {
-    await (this.#joining = this.#hostUnless(() => liveHost(homeOf(this.options.settings)) !== undefined));
+    await (this.#joining = this.#hostUnless(() => liveHost(this.options.settings.home) !== undefined));
     this.#standingBy = this.#hostUnless(() => false).catch(this.onFailure);
   }
 

@@ -1,7 +1,6 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseSettings } from '../../../config/settings.js';
-import { homeOf } from '../../../config/home.js';
 import { follow } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';
@@ -12,7 +11,7 @@ const REQUEST = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 
 
 /** In a home of its own, with none of the person's settings, so that it can touch no real run, store or webhook. */
 export const demo: Handler = async (invocation) => {
-  const folder = join(homeOf(parseSettings({ REACTOME_FLOW_HOME: invocation.env.REACTOME_FLOW_HOME })), 'demo');
+  const folder = join(parseSettings({ REACTOME_FLOW_HOME: invocation.env.REACTOME_FLOW_HOME }).home, 'demo');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const home = await mkdtemp(join(folder, 'home-'));
   const neutral = Object.entries(invocation.env).filter(

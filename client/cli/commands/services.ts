@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidInputError } from '../../../domain/errors.js';
-import { parseSettings, type Environment } from '../../../config/settings.js';
-import { homeOf, liveHost } from '../../../config/home.js';
+import { parseSettings, type Environment, type Settings } from '../../../config/settings.js';
+import { liveHost } from '../../../config/home.js';
 import type { Host } from '../../../worker/embedded/host.js';
 import { homeToken } from '../../gateway/token.js';
 import type { Handler, Invocation } from '../invocation.js';
@@ -26,14 +26,12 @@ const listeningEnv = ({ env, flags }: Invocation): Environment => ({
   REACTOME_FLOW_HOST: flags.host ?? env.REACTOME_FLOW_HOST,
 });
 
-async function hostWhenFree(environment: Environment, signal: AbortSignal): Promise<Host> {
-  const settings = parseSettings(environment);
+async function hostWhenFree(settings: Settings, signal: AbortSignal): Promise<Host> {
   const { tryHost } = await import('../../../worker/embedded/share.js');
   for (let tries = 0; ; tries += 1) {
-    const host = await tryHost({ settings, environment, role: 'dev', say });
+    const host = await tryHost({ settings, role: 'dev', say });
     if (host) return host;
-    if (liveHost(homeOf(settings))?.dev)
-      throw new InvalidInputError(`\`dev\` is already running in ${homeOf(settings)}.`);
+    if (liveHost(settings.home)?.dev) throw new InvalidInputError(`\`dev\` is already running in ${settings.home}.`);
     if (tries === 10) say('Another command is running this home. Taking over when it ends.');
     await sleep(100);
     signal.throwIfAborted();
@@ -42,8 +40,8 @@ async function hostWhenFree(environment: Environment, signal: AbortSignal): Prom
 
 export const dev: Handler = async (invocation) => {
   const { flags, signal } = invocation;
-  const settings = parseSettings(listeningEnv(invocation));
-  if (settings.TEMPORAL_ADDRESS !== undefined) {
+  const given = parseSettings(listeningEnv(invocation));
+  if (!given.temporal.embedded) {
     throw new InvalidInputError(
       '`dev` runs a Temporal of its own. Unset TEMPORAL_ADDRESS, or use `worker` and `gateway`.',
     );
@@ -55,14 +53,14 @@ export const dev: Handler = async (invocation) => {
   ]);
   // The same port each time if it is free, since runs are pinned to the address.
   const standIns = flags.sandbox
-    ? await startStandIns(listeningEnv(invocation), { port: await freePort(DEV_SANDBOX_PORT) })
+    ? await startStandIns(given.environment, { port: await freePort(DEV_SANDBOX_PORT) })
     : undefined;
-  const env = standIns?.env ?? listeningEnv(invocation);
-  const host = await hostWhenFree(env, signal);
+  const settings = standIns ? parseSettings(standIns.env) : given;
+  const host = await hostWhenFree(settings, signal);
   try {
     const { address, dev } = host.notice;
-    const token = settings.REACTOME_FLOW_GATEWAY_TOKEN ?? (await homeToken(homeOf(settings)));
-    const served = await startGateway({ env, token, home: homeOf(settings), anyPortIfBusy: true });
+    const token = settings.gateway.token ?? (await homeToken(settings.home));
+    const served = await startGateway({ settings, token, anyPortIfBusy: true });
     if (standIns) say('SANDBOX: until this stops, commands in this home get invented data.');
     announce({ gateway: served.url, token, ui: dev?.uiUrl, temporal: address, gsa: dev?.gsaUrl }, invocation);
     await Promise.race([stopAsked(signal), host.failed]).finally(() => served.close());
@@ -76,24 +74,23 @@ export const dev: Handler = async (invocation) => {
 export const worker: Handler = async (invocation) => {
   const { env, signal } = invocation;
   const settings = parseSettings(env);
-  const address = settings.TEMPORAL_ADDRESS ?? liveHost(homeOf(settings))?.address;
+  const address = settings.temporal.address ?? liveHost(settings.home)?.address;
   if (address === undefined)
     throw new InvalidInputError('`worker` needs TEMPORAL_ADDRESS. For an embedded Temporal with a worker, use `dev`.');
   (await import('../../../worker/runtime.js')).installRuntime(settings, true);
-  const running = await (await import('../../../worker/standalone.js')).startLastingWorker(address, settings, env);
+  const running = await (await import('../../../worker/standalone.js')).startLastingWorker(address, settings);
   announce({ worker: 'ready', temporal: address, store: running.dependencies.archive.store.location }, invocation);
   await Promise.race([stopAsked(signal), running.stopped]).finally(() => running.stop());
   return undefined;
 };
 
 export const gateway: Handler = async (invocation) => {
-  const env = listeningEnv(invocation);
-  const settings = parseSettings(env);
-  const token = settings.REACTOME_FLOW_GATEWAY_TOKEN;
+  const settings = parseSettings(listeningEnv(invocation));
+  const token = settings.gateway.token;
   if (token === undefined)
     throw new InvalidInputError('`gateway` needs REACTOME_FLOW_GATEWAY_TOKEN. Make one with `openssl rand -hex 32`.');
   const { startGateway } = await import('../../gateway/server.js');
-  const served = await startGateway({ env, token, home: homeOf(settings) });
+  const served = await startGateway({ settings, token });
   announce({ gateway: served.url }, invocation);
   await stopAsked(invocation.signal);
   await served.close();
