@@ -1,10 +1,10 @@
 import { log } from '@temporalio/activity';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { StoreError } from '../domain/errors.js';
-import { notificationOf } from '../domain/temporal/notification.js';
 import type { Reason } from '../domain/runs/outcomes.js';
 import type { RunRecord } from '../domain/runs/record.js';
 import { reasonForClosed } from '../domain/temporal/contract.js';
+import { notificationOf } from '../domain/temporal/notification.js';
 import { cleanUpAfter, recordEnding } from '../store/runs.js';
 import type { Dependencies } from './context.js';
 

@@ -1,8 +1,8 @@
 import { ApplicationFailure, CancelledFailure, Context, log } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import { codeOf, FlowError, LimitError, StoreError } from '../domain/errors.js';
-import { REASONS } from '../domain/runs/outcomes.js';
 import { RunFailure } from '../domain/runs/failure.js';
+import { REASONS } from '../domain/runs/outcomes.js';
 
 /** A stack would tell every operator where, and under whose name, the worker is installed. */
 function bare<T extends Error>(failure: T): T {

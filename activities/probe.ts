@@ -1,9 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { z } from 'zod';
 import { LimitError } from '../domain/errors.js';
-import type { Check, WorkerFacts } from '../domain/tools/probe.js';
 import { RunFailure } from '../domain/runs/failure.js';
 import type { McpDiagnosis } from '../domain/tools/live-tools.js';
+import type { Check, WorkerFacts } from '../domain/tools/probe.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
 import { StoreRefusal } from '../store/store.js';
 import type { Dependencies } from './context.js';

@@ -1,11 +1,11 @@
+import { liveHost } from '../config/home.js';
+import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
 import { InvalidInputError, NotFoundError } from '../domain/errors.js';
 import { id } from '../domain/runs/ids.js';
 import { isElsewhere, type RunStart } from '../domain/runs/record.js';
-import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
 import type { SpellOption } from '../domain/text/message.js';
 import { NO_OWNER, type Archive } from '../store/archive.js';
 import type { Capacity } from '../store/capacity.js';
-import { liveHost } from '../config/home.js';
 import type { TemporalLink } from './temporal/connection.js';
 
 /** What every part of the library works with. */

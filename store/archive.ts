@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { z } from 'zod';
+import { plan, type Plan } from '../domain/analysis/plan.js';
 import { datasetKey, type PublicDataset } from '../domain/datasets/accession.js';
-import { batchRecord, type BatchRecord } from '../domain/runs/batch.js';
 import {
   downloadedMatrix,
   summary,
@@ -10,7 +10,7 @@ import {
   type Summary,
   type Upload,
 } from '../domain/datasets/dataset.js';
-import { plan, type Plan } from '../domain/analysis/plan.js';
+import { batchRecord, type BatchRecord } from '../domain/runs/batch.js';
 import { collected, runRecord, runStart, trouble } from '../domain/runs/record.js';
 import type { Collected, RunRecord, RunStart, Trouble } from '../domain/runs/record.js';
 import { Document, sha256 } from './document.js';

@@ -1,5 +1,5 @@
-import { LimitError } from '../domain/errors.js';
 import type { Settings } from '../config/settings.js';
+import { LimitError } from '../domain/errors.js';
 import type { Store } from './store.js';
 
 /** What one dataset's result takes, compressed: the recorded ones of 16 to 20 samples take 0.6 to 0.8 MB. */

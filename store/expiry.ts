@@ -1,7 +1,7 @@
+import type { Settings } from '../config/settings.js';
 import { StoreError } from '../domain/errors.js';
 import { hasEnded, type RunRecord } from '../domain/runs/record.js';
 import { uploadsIn } from '../domain/runs/request.js';
-import type { Settings } from '../config/settings.js';
 import { batchIdOf, rowRunId } from '../domain/temporal/contract.js';
 import type { Archive } from './archive.js';
 import { eraseRun, indexedRuns, readRun } from './runs.js';

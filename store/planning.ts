@@ -1,8 +1,8 @@
-import { joinPublic, type ReadyDataset } from '../domain/datasets/dataset.js';
 import { findMethod, traitsOf, type Method } from '../domain/analysis/methods.js';
 import { planAnalysis, type Plan } from '../domain/analysis/plan.js';
-import { DEFAULT_METHOD, type StoredDatasetRequest, type StoredRequest } from '../domain/runs/request.js';
+import { joinPublic, type ReadyDataset } from '../domain/datasets/dataset.js';
 import { RunFailure } from '../domain/runs/failure.js';
+import { DEFAULT_METHOD, type StoredDatasetRequest, type StoredRequest } from '../domain/runs/request.js';
 import type { Archive } from './archive.js';
 
 /** Plans a request from the uploads, and the public datasets of `scope`, that the store holds. */

@@ -1,9 +1,9 @@
-import { toMs } from '../domain/text/duration.js';
+import type { Settings } from '../config/settings.js';
 import { StoreError } from '../domain/errors.js';
 import { outcomeOf, REASONS, type Reason } from '../domain/runs/outcomes.js';
 import type { Receipt, RunRecord, RunStart } from '../domain/runs/record.js';
 import { uploadsIn } from '../domain/runs/request.js';
-import type { Settings } from '../config/settings.js';
+import { toMs } from '../domain/text/duration.js';
 import { serviceHash, type Archive, type WorkFiles } from './archive.js';
 import { releaseUpload } from './uploads.js';
 

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { paginateListObjectsV2, S3, S3ServiceException, type MultipartUpload } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import pMap from 'p-map';
-import { codeOf } from '../domain/errors.js';
 import type { Environment } from '../config/settings.js';
+import { codeOf } from '../domain/errors.js';
 import { checkKey, StoreRefusal, type Content, type Entry, type Store } from './store.js';
 
 const REMOVALS_AT_ONCE = 8;

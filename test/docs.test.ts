@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { REASONS } from '../domain/runs/outcomes.js';
 import { SETTING_NAMES } from '../config/settings.js';
+import { REASONS } from '../domain/runs/outcomes.js';
 
 const read = (path: string) => readFileSync(path, 'utf8');
 const pages = [

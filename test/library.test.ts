@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import * as library from '../client/index.js';
+import { DESIGN, experimentFiles } from './support/chat.js';
 import { MELANOMA, useDeployment } from './support/deployment.js';
 import { eventually } from './support/eventually.js';
 import { filesIn } from './support/files.js';
-import { DESIGN, experimentFiles } from './support/chat.js';
 
 const deployment = useDeployment();
 

@@ -5,8 +5,8 @@ import type { Client } from '@temporalio/client';
 import type { MetricGauge } from '@temporalio/common';
 import { Runtime } from '@temporalio/worker';
 import { z } from 'zod';
-import type { Usage } from '../domain/temporal/admission.js';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
+import type { Usage } from '../domain/temporal/admission.js';
 import { usedBytes } from '../store/capacity.js';
 import type { RunningWorker } from './worker.js';
 

@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import { makeTelemetryFilterString, Runtime } from '@temporalio/worker';
-import { InvalidInputError } from '../domain/errors.js';
 import type { Settings } from '../config/settings.js';
+import { InvalidInputError } from '../domain/errors.js';
 import { createLogger } from './logging.js';
 
 const LEVELS = { debug: 'DEBUG', info: 'INFO', warn: 'WARN', error: 'ERROR' } as const;

@@ -5,8 +5,8 @@ import type { Dependencies } from '../activities/context.js';
 import { createActivities } from '../activities/index.js';
 import { keepFailuresPrivate } from '../activities/interceptor.js';
 import { McpHost } from '../activities/mcp/host.js';
-import { UnreachableError } from '../domain/errors.js';
 import type { Settings } from '../config/settings.js';
+import { UnreachableError } from '../domain/errors.js';
 import { ANALYSIS_QUEUE, TOOL_QUEUE } from '../domain/temporal/contract.js';
 import { openArchive } from '../store/open.js';
 

@@ -3,8 +3,8 @@ import type { OpenedRun } from '../activities/records.js';
 import { withDeadline } from './deadline.js';
 import { ending, endingOf, failureFor, type Ending } from './failures.js';
 import { fetchDataset } from './fetch-dataset.js';
-import { Commentary } from './stage-reporter.js';
 import { Places } from './slots.js';
+import { Commentary } from './stage-reporter.js';
 import { bookkeeping, setHeartbeatTimeout, step } from './steps.js';
 
 async function analyse(opened: OpenedRun, places: Places, commentary: Commentary): Promise<void> {

@@ -1,4 +1,3 @@
-import { pollCadence } from './poll-delay.js';
 import type { Method } from '../../domain/analysis/methods.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import type { Progress } from '../../domain/runs/status.js';
@@ -6,6 +5,7 @@ import { planFromStore } from '../../store/planning.js';
 import type { Dependencies } from '../context.js';
 import { classifyFailedAnalysis } from './classify.js';
 import { storeResult } from './collect.js';
+import { pollCadence } from './poll-delay.js';
 import type { StatusReply } from './replies.js';
 import { withService } from './session.js';
 import { submitOnce } from './submit.js';

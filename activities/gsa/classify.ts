@@ -1,5 +1,5 @@
-import type { Reason } from '../../domain/runs/outcomes.js';
 import { RunFailure } from '../../domain/runs/failure.js';
+import type { Reason } from '../../domain/runs/outcomes.js';
 
 export type Endpoint =
   'methods' | 'types' | 'search' | 'load' | 'load-status' | 'summary' | 'download' | 'submit' | 'status' | 'result';

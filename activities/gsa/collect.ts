@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import type { Plan, PlannedDataset } from '../../domain/analysis/plan.js';
 import type { BlobRef } from '../../domain/datasets/dataset.js';
 import { scoreColumns } from '../../domain/results/pathways.js';
-import type { Plan, PlannedDataset } from '../../domain/analysis/plan.js';
-import type { Collected, CollectedDataset } from '../../domain/runs/record.js';
-import { RunFailure } from '../../domain/runs/failure.js';
-import { formatTable, parseTable } from '../../domain/text/table.js';
 import { link } from '../../domain/results/user-view.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import type { Collected, CollectedDataset } from '../../domain/runs/record.js';
+import { formatTable, parseTable } from '../../domain/text/table.js';
 import { readBlob, writeBlob } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
 import type { ResultReply } from './replies.js';

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import type { z } from 'zod';
-import type { PublicDataset } from '../../domain/datasets/accession.js';
 import type { Method } from '../../domain/analysis/methods.js';
+import type { PublicDataset } from '../../domain/datasets/accession.js';
 import type { Endpoint } from './classify.js';
 import { send, type Body, type HttpOptions } from './http.js';
 import * as replies from './replies.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { invalid, notFound, type ToolAnswer } from '../../domain/tools/result.js';
 import type { ToolCall } from '../../domain/tools/live-tools.js';
+import { invalid, notFound, type ToolAnswer } from '../../domain/tools/result.js';
 import { McpFailure } from './failure.js';
 import { parseJson } from './shapes.js';
 import { quote } from './token.js';

@@ -1,5 +1,5 @@
-import { cutToFit, jsonBytes, MAX_TOOL_BYTES, notFound, type ToolAnswer } from '../../domain/tools/result.js';
 import type { ToolCall } from '../../domain/tools/live-tools.js';
+import { cutToFit, jsonBytes, MAX_TOOL_BYTES, notFound, type ToolAnswer } from '../../domain/tools/result.js';
 import { badServiceAnswer } from './read-error.js';
 import { badReply } from './shapes.js';
 import { takeToken } from './token.js';

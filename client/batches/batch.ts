@@ -7,8 +7,8 @@ import { ATTRIBUTES, reasonForClosed, rowRunId } from '../../domain/temporal/con
 import { indexedRuns, readRun, recordEnding } from '../../store/runs.js';
 import { owned, type Context } from '../context.js';
 import { DELETE_GRACE_MS, Run, type WaitOptions } from '../runs/run.js';
-import { unlessUnknown } from '../temporal/connection.js';
 import { watch } from '../runs/watch.js';
+import { unlessUnknown } from '../temporal/connection.js';
 import { BatchResult } from './result.js';
 import { resumeBatch } from './start.js';
 

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { datasetKey } from '../../domain/datasets/accession.js';
-import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
-import { FlowError, InvalidInputError, LimitError, NotFoundError } from '../../domain/errors.js';
 import type { Method } from '../../domain/analysis/methods.js';
-import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/request.js';
-import { RunFailure } from '../../domain/runs/failure.js';
+import { datasetKey } from '../../domain/datasets/accession.js';
+import { FlowError, InvalidInputError, LimitError, NotFoundError } from '../../domain/errors.js';
 import { explain } from '../../domain/results/to-user-view.js';
+import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/request.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { planFromStore } from '../../store/planning.js';
-import { fetchDataset, fetchId, listMethods } from '../lookups/catalogue.js';
 import { serviceForWorkflow, type Context } from '../context.js';
+import { fetchDataset, fetchId, listMethods } from '../lookups/catalogue.js';
 import type { Resolver } from '../runs/requests.js';
 
 export interface BatchRow {

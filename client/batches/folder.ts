@@ -1,7 +1,7 @@
 import { readFile, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseTable } from '../../domain/text/table.js';
 import { batchIdOf } from '../../domain/temporal/contract.js';
+import { parseTable } from '../../domain/text/table.js';
 import { removeEarlierResult } from '../results/files.js';
 
 export const SUMMARY_FILE = 'summary.tsv';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { z } from 'zod';
-import type { BatchRecord } from '../../domain/runs/batch.js';
 import { PATHWAY_CHANGES, type RunDiff } from '../../domain/results/diff.js';
-import { printsAs } from '../../domain/text/prints-as.js';
+import type { BatchRecord } from '../../domain/runs/batch.js';
 import { hasEnded, outcome } from '../../domain/runs/record.js';
 import { rowRunId } from '../../domain/temporal/contract.js';
+import { printsAs } from '../../domain/text/prints-as.js';
 import { readRun } from '../../store/runs.js';
 import type { Context } from '../context.js';
 import { diff } from '../results/diff.js';

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import type { BatchRecord } from '../../domain/runs/batch.js';
 import { FlowError, InvalidInputError } from '../../domain/errors.js';
+import type { BatchRecord } from '../../domain/runs/batch.js';
 import { newId } from '../../domain/runs/ids.js';
 import type { RunStart } from '../../domain/runs/record.js';
 import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal/contract.js';

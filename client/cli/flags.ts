@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import { z } from 'zod';
 import { SOURCES } from '../../domain/datasets/accession.js';
-import { readingChoices } from '../../domain/reading/inspection.js';
 import { dataType } from '../../domain/datasets/samples.js';
+import { readingChoices } from '../../domain/reading/inspection.js';
 import type { SpellOption } from '../../domain/text/message.js';
 import { fieldFromText } from '../runs/request-text.js';
 

@@ -1,4 +1,3 @@
-import type { Outcome } from '../../domain/runs/outcomes.js';
 import {
   countsSentence,
   ending,
@@ -10,6 +9,7 @@ import {
   SANDBOX_NOTICE,
 } from '../../domain/results/phrases.js';
 import type { UserDataset, UserView } from '../../domain/results/user-view.js';
+import type { Outcome } from '../../domain/runs/outcomes.js';
 import type { BatchResult, BatchRowResult, RunResult } from '../index.js';
 import { holdsResult } from '../results/files.js';
 import type { Invocation } from './invocation.js';

@@ -1,5 +1,5 @@
-import { parseSettings } from '../../config/settings.js';
 import { liveHost } from '../../config/home.js';
+import { parseSettings } from '../../config/settings.js';
 import type { SharedHome } from '../../worker/embedded/share.js';
 import { openFlow, type ReactomeFlow } from '../flow.js';
 import { asFlag } from './flags.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { pathway } from '../../domain/results/pathways.js';
 import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
 import { id } from '../../domain/runs/ids.js';
-import { pathway } from '../../domain/results/pathways.js';
 import { MOST_DATASETS, publicDatasetRequest, runOptions } from '../../domain/runs/request.js';
 import type { RunRequest } from '../index.js';
 import { uploadRequest } from '../uploads/stage.js';

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { codeOf, InvalidInputError } from '../../domain/errors.js';
 import type { Settings } from '../../config/settings.js';
+import { codeOf, InvalidInputError } from '../../domain/errors.js';
 import { openFlow } from '../flow.js';
 import { createApp } from './app.js';
 import { openIncoming } from './incoming.js';

@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { z } from 'zod';
+import type { Method } from '../../domain/analysis/methods.js';
 import { datasetChoice, datasetKey, type PublicDataset } from '../../domain/datasets/accession.js';
 import {
   datasetHits,
@@ -10,13 +11,12 @@ import {
 } from '../../domain/datasets/catalogue.js';
 import { describeSummary, type DatasetDescription, type DatasetHit } from '../../domain/datasets/dataset.js';
 import { FlowError, InvalidInputError, parseInput } from '../../domain/errors.js';
-import type { Method } from '../../domain/analysis/methods.js';
 import { isReason, REASONS } from '../../domain/runs/outcomes.js';
 import { withSource } from '../../domain/runs/request.js';
 import { ANALYSIS_QUEUE } from '../../domain/temporal/contract.js';
 import { serviceForWorkflow, type Context } from '../context.js';
-import { errand, failureIn, runErrand, takeAnswer, Unanswered } from '../temporal/short-workflow.js';
 import { whenLoadMayBegin } from '../runs/live-limit.js';
+import { errand, failureIn, runErrand, takeAnswer, Unanswered } from '../temporal/short-workflow.js';
 import { otherStore, ping } from './probe.js';
 
 const DESCRIBE_DEADLINE_MS = 30 * 60_000;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { UnreachableError } from '../../domain/errors.js';
+import { link, type Link } from '../../domain/results/user-view.js';
 import { printsAs } from '../../domain/text/prints-as.js';
 import { invalid, parseToolCall, toolAnswer, unavailable, type ToolAnswer } from '../../domain/tools/live-tools.js';
-import { link, type Link } from '../../domain/results/user-view.js';
 import type { Context } from '../context.js';
 import { errand, failureIn, runErrand, takeAnswer, Unanswered } from '../temporal/short-workflow.js';
 import { unanswered } from './probe.js';

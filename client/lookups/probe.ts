@@ -1,6 +1,6 @@
 import { StoreError, UnreachableError } from '../../domain/errors.js';
-import { workerDiagnosis, workerFacts, type Check, type ProbeReport } from '../../domain/tools/probe.js';
 import { toolNames } from '../../domain/tools/live-tools.js';
+import { workerDiagnosis, workerFacts, type Check, type ProbeReport } from '../../domain/tools/probe.js';
 import { serviceForWorkflow, type Context } from '../context.js';
 import { errand, runErrand, Unanswered } from '../temporal/short-workflow.js';
 

@@ -1,8 +1,8 @@
-import { diffRuns, type DiffSide, type RunDiff } from '../../domain/results/diff.js';
 import { InvalidInputError } from '../../domain/errors.js';
+import { diffRuns, type DiffSide, type RunDiff } from '../../domain/results/diff.js';
 import type { Context } from '../context.js';
-import { pathwayTables } from './result.js';
 import { endedRun } from '../runs/run.js';
+import { pathwayTables } from './result.js';
 
 async function sideOf(context: Context, runId: string): Promise<DiffSide> {
   const record = await endedRun(context, runId);

@@ -5,10 +5,10 @@ import type { BlobRef } from '../../domain/datasets/dataset.js';
 import { codeOf, InvalidInputError } from '../../domain/errors.js';
 import { markdownMessage } from '../../domain/results/markdown.js';
 import { scoreColumns } from '../../domain/results/pathways.js';
-import { spreadsheetCell } from '../../domain/text/escaping.js';
-import type { RunRecord } from '../../domain/runs/record.js';
-import { formatTable, parseTable, type Table } from '../../domain/text/table.js';
 import type { UserDataset, UserView } from '../../domain/results/user-view.js';
+import type { RunRecord } from '../../domain/runs/record.js';
+import { spreadsheetCell } from '../../domain/text/escaping.js';
+import { formatTable, parseTable, type Table } from '../../domain/text/table.js';
 import { readBlobText } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
 

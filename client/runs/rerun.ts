@@ -1,23 +1,29 @@
 import { z } from 'zod';
-import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
-import { InvalidInputError, NotFoundError, parseInput } from '../../domain/errors.js';
 import { checkParameters, findMethod, type Method } from '../../domain/analysis/methods.js';
-import type { RunRecord } from '../../domain/runs/record.js';
-import { DEFAULT_METHOD, runOptions, uploadsIn, type ParameterValues, type StoredRequest } from '../../domain/runs/request.js';
-import { RunFailure } from '../../domain/runs/failure.js';
 import { dataType } from '../../domain/datasets/samples.js';
+import { InvalidInputError, NotFoundError, parseInput } from '../../domain/errors.js';
+import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
+import { RunFailure } from '../../domain/runs/failure.js';
+import type { RunRecord } from '../../domain/runs/record.js';
+import {
+  DEFAULT_METHOD,
+  runOptions,
+  uploadsIn,
+  type ParameterValues,
+  type StoredRequest,
+} from '../../domain/runs/request.js';
 import { readRun } from '../../store/runs.js';
 import { ownedBatch, runIdsOf } from '../batches/batch.js';
 import { claimBatch, launchBatch, type CheckedRow } from '../batches/start.js';
-import { listMethods } from '../lookups/catalogue.js';
 import type { Context } from '../context.js';
+import { listMethods } from '../lookups/catalogue.js';
+import { matrixFiles } from '../uploads/stage.js';
+import { hasFlags } from '../uploads/wording.js';
 import { claimKey } from './idempotency.js';
 import { Resolver } from './requests.js';
 import { rerunSelection, selectRuns, type RerunSelection, type Skipped } from './rerun-selection.js';
 import { endedRun } from './run.js';
 import { earlierRun, launch } from './start.js';
-import { matrixFiles } from '../uploads/stage.js';
-import { hasFlags } from '../uploads/wording.js';
 
 /** What to do differently. Parameters are laid over the earlier ones, less those that a new method lacks. */
 export type RerunChanges = z.infer<typeof runOptions>;

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowError } from '../../domain/errors.js';
-import { notificationOf } from '../../domain/temporal/notification.js';
 import { outcomeOf } from '../../domain/runs/outcomes.js';
 import { hasEnded, type RunRecord, type RunStart } from '../../domain/runs/record.js';
 import type { RunStatus } from '../../domain/runs/status.js';
+import { notificationOf } from '../../domain/temporal/notification.js';
 import { eraseRun, readRun, readRunOrDamage, recordEnding } from '../../store/runs.js';
 import { resumeBatch } from '../batches/start.js';
 import { checkIsHere, owned, type Context } from '../context.js';
 import { RunResult } from '../results/result.js';
+import { unlessUnknown } from '../temporal/connection.js';
 import { resume } from './start.js';
 import { recordOfClosed, statusOf } from './status.js';
-import { unlessUnknown } from '../temporal/connection.js';
 import { watch } from './watch.js';
 
 export interface WaitOptions {

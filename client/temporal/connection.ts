@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
-import { codeOf, UnreachableError } from '../../domain/errors.js';
-import type { Settings } from '../../config/settings.js';
 import { liveHost } from '../../config/home.js';
+import type { Settings } from '../../config/settings.js';
+import { codeOf, UnreachableError } from '../../domain/errors.js';
 
 export interface CallOptions {
   /** The call waits for a workflow: it has no deadline, and outlasts a restart of a server that has answered before. */

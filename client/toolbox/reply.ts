@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { datasetDescription, datasetHit } from '../../domain/datasets/dataset.js';
 import { LimitError, type ErrorCode, type FlowError } from '../../domain/errors.js';
-import { printsAs } from '../../domain/text/prints-as.js';
 import { link, userView } from '../../domain/results/user-view.js';
+import { printsAs } from '../../domain/text/prints-as.js';
 
 export const toolReply = z.object({
   outcome: z.enum(['ok', 'pending', 'not_found', 'invalid', 'unavailable']),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { ParameterValues } from '../runs/request.js';
 import { RunFailure } from '../runs/failure.js';
-import { numberIn } from '../text/table.js';
+import type { ParameterValues } from '../runs/request.js';
 import { listed } from '../text/format.js';
+import { numberIn } from '../text/table.js';
 
 const parameter = z.object({
   name: z.string(),

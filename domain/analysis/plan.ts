@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { blobRef, type ReadyDataset } from '../datasets/dataset.js';
+import { RunFailure } from '../runs/failure.js';
+import type { DesignChoice, StoredDatasetRequest, StoredRequest } from '../runs/request.js';
+import { listed, tally } from '../text/format.js';
 import { chooseComparison, comparison, factorNamed, offerOf } from './design/comparison.js';
 import { checkComparison } from './design/rules.js';
 import { NO_DESIGN, toWireDesign, wireDesign } from './design/wire.js';
 import { checkParameters, isPerDataset, PAIRING_PARAMETER, traitsOf, type Method } from './methods.js';
-import type { DesignChoice, StoredDatasetRequest, StoredRequest } from '../runs/request.js';
-import { RunFailure } from '../runs/failure.js';
-import { listed, tally } from '../text/format.js';
 
 const FEWEST_IDENTIFIERS = 10;
 

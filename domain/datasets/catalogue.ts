@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { method } from '../analysis/methods.js';
 import type { PublicDataset } from './accession.js';
 import { datasetHit } from './dataset.js';
-import { method } from '../analysis/methods.js';
 
 export const datasetSearch = z.strictObject({
   words: z.string().trim().min(1).max(200).describe("Words that must all occur in a dataset's title"),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { byUsefulness } from '../analysis/design/comparison.js';
-import { designChoice } from '../runs/request.js';
 import { RunFailure } from '../runs/failure.js';
+import { designChoice } from '../runs/request.js';
+import { clip, quoted, tally } from '../text/format.js';
 import { joinByName } from './sample-names.js';
 import { sampleTable, type SampleTable } from './samples.js';
-import { clip, quoted, tally } from '../text/format.js';
 
 /** Bytes in the store. `sha256` and `bytes` are those of the content before compression. */
 export const blobRef = z.object({ key: z.string(), sha256: z.string(), bytes: z.number() });

@@ -1,11 +1,11 @@
 import { NO_DESIGN } from '../analysis/design/wire.js';
 import { traitsOf } from '../analysis/methods.js';
+import type { Plan, PlannedDataset } from '../analysis/plan.js';
+import type { Collected } from '../runs/record.js';
+import { printsAs } from '../text/prints-as.js';
+import type { Table } from '../text/table.js';
 import { isSignificant, testedPathways, type Pathway } from './pathways.js';
 import { SANDBOX_NOTICE } from './phrases.js';
-import type { Plan, PlannedDataset } from '../analysis/plan.js';
-import { printsAs } from '../text/prints-as.js';
-import type { Collected } from '../runs/record.js';
-import type { Table } from '../text/table.js';
 
 export interface Change {
   what: string;

@@ -1,6 +1,6 @@
 import { traitsOf } from '../analysis/methods.js';
-import { isSignificant, scoredPathways, testedPathways, type Pathway } from './pathways.js';
 import type { Table } from '../text/table.js';
+import { isSignificant, scoredPathways, testedPathways, type Pathway } from './pathways.js';
 
 export const DEFAULT_TOP = 20;
 

@@ -1,3 +1,4 @@
+import { singleLine } from '../text/escaping.js';
 import {
   countsSentence,
   ending,
@@ -9,7 +10,6 @@ import {
   NO_LINK,
   SANDBOX_WARNING,
 } from './phrases.js';
-import { singleLine } from '../text/escaping.js';
 import type { Link, UserDataset, UserView } from './user-view.js';
 
 const TOP = 10;

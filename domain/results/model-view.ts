@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { findingsOf, NO_DIRECTION } from './findings.js';
+import type { PlannedDataset } from '../analysis/plan.js';
 import { REASONS } from '../runs/outcomes.js';
+import { outcome, type RunRecord } from '../runs/record.js';
+import { clip } from '../text/format.js';
+import type { Table } from '../text/table.js';
+import { findingsOf, NO_DIRECTION } from './findings.js';
 import { pathway, type Pathway } from './pathways.js';
 import { SANDBOX_NOTICE } from './phrases.js';
-import type { PlannedDataset } from '../analysis/plan.js';
-import { outcome, type RunRecord } from '../runs/record.js';
-import type { Table } from '../text/table.js';
-import { clip } from '../text/format.js';
 
 const modelDataset = z.object({
   /** The accession, or "upload". */

@@ -1,9 +1,9 @@
-import { findingsOf, NO_DIRECTION } from './findings.js';
-import { REASONS } from '../runs/outcomes.js';
 import type { PlannedDataset } from '../analysis/plan.js';
-import { printsAs } from '../text/prints-as.js';
+import { REASONS } from '../runs/outcomes.js';
 import type { RunRecord, Trouble } from '../runs/record.js';
+import { printsAs } from '../text/prints-as.js';
 import type { Table } from '../text/table.js';
+import { findingsOf, NO_DIRECTION } from './findings.js';
 import type { UserView } from './user-view.js';
 
 export const explain = ({ problem, specifics, offer, reason }: Trouble): string =>

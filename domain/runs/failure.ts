@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Reason } from './outcomes.js';
 import { printsAs } from '../text/prints-as.js';
+import type { Reason } from './outcomes.js';
 
 /** The parts of a failure that go to the store and never to Temporal. */
 export const failureDetail = z.object({

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { blobRef } from '../datasets/dataset.js';
-import { isReason, OUTCOMES, type Reason } from './outcomes.js';
 import { plan } from '../analysis/plan.js';
-import { storedRequest } from './request.js';
-import { failureDetail } from './failure.js';
+import { blobRef } from '../datasets/dataset.js';
 import { link } from '../results/user-view.js';
+import { failureDetail } from './failure.js';
+import { isReason, OUTCOMES, type Reason } from './outcomes.js';
+import { storedRequest } from './request.js';
 
 export const outcome = z.enum(OUTCOMES);
 export const reason = z.string().pipe(z.custom<Reason>(isReason));

@@ -1,9 +1,15 @@
 import { z } from 'zod';
-import { datasetChoice, publicDataset, sourceOf, type DatasetChoice, type PublicDataset } from '../datasets/accession.js';
-import { duration } from '../text/duration.js';
-import { InvalidInputError, parseInput } from '../errors.js';
-import { id } from './ids.js';
+import {
+  datasetChoice,
+  publicDataset,
+  sourceOf,
+  type DatasetChoice,
+  type PublicDataset,
+} from '../datasets/accession.js';
 import { dataType } from '../datasets/samples.js';
+import { InvalidInputError, parseInput } from '../errors.js';
+import { duration } from '../text/duration.js';
+import { id } from './ids.js';
 
 export const DEFAULT_METHOD = 'Camera';
 export const MOST_DATASETS = 8;

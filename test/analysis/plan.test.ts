@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
+import { planAnalysis } from '../../domain/analysis/plan.js';
 import { sourceOf } from '../../domain/datasets/accession.js';
 import { joinPublic } from '../../domain/datasets/dataset.js';
-import { planAnalysis } from '../../domain/analysis/plan.js';
 import { parsePublicRequest } from '../../domain/runs/request.js';
 
 const matrix = { key: 'matrix', sha256: '', bytes: 0 };

@@ -3,8 +3,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { launch, scratchFolder, testEnv, type Env } from '../support/processes.js';
 import { callerOf, startGateway } from '../support/chat.js';
+import { launch, scratchFolder, testEnv, type Env } from '../support/processes.js';
 
 async function startDev(env: Env) {
   const running = launch(['dev', '--sandbox', '--json'], env);

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { callerOf, DESIGN, eventsIn, experimentFiles, startGateway, TOKEN } from '../support/chat.js';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { cli, scratchFolder, testEnv } from '../support/processes.js';
-import { callerOf, DESIGN, eventsIn, experimentFiles, startGateway, TOKEN } from '../support/chat.js';
 
 const deployment = useDeployment();
 let scene: Awaited<ReturnType<typeof deployment.scene>>;

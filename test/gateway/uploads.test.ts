@@ -4,9 +4,9 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from '@jest/globals';
+import { DESIGN, experiment, experimentFiles, formOf, MARK, startGateway, TOKEN } from '../support/chat.js';
 import { eventually } from '../support/eventually.js';
 import { cli, scratchFolder, testEnv, type Env } from '../support/processes.js';
-import { DESIGN, experiment, experimentFiles, formOf, MARK, startGateway, TOKEN } from '../support/chat.js';
 
 // Staging needs the store alone, so there is no Temporal here.
 const env = testEnv({ REACTOME_FLOW_MAX_MATRIX_MB: '1' });

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { renderReport } from '../../client/results/report/index.js';
 import { findingsOf } from '../../domain/results/findings.js';
-import { parseTable, type Table } from '../../domain/text/table.js';
 import { userView, type UserDataset, type UserView } from '../../domain/results/user-view.js';
+import { parseTable, type Table } from '../../domain/text/table.js';
 import { recorded } from '../support/recordings.js';
 
 export const HEADER = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes', 'av_foldchange'];

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
+import { DESIGN, experimentFiles, startReceiver } from '../support/chat.js';
 import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
-import { DESIGN, experimentFiles, startReceiver } from '../support/chat.js';
 
 let receiver: Awaited<ReturnType<typeof startReceiver>>;
 const deployment = useDeployment(async () => {

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
+import { DESIGN, MARK, startGateway, startReceiver, TOKEN } from '../support/chat.js';
 import { MELANOMA, startDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { allSeenInTemporal } from '../support/history.js';
-import { DESIGN, MARK, startGateway, startReceiver, TOKEN } from '../support/chat.js';
 
 const OWNER = 'OWNERMARK@example.org';
 

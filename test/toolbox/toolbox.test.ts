@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { connect, dispatchTool, toolDefinitions, type ReactomeFlow, type ToolHost } from '../../client/index.js';
+import { DESIGN, experimentFiles } from '../support/chat.js';
 import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { testEnv } from '../support/processes.js';
-import { DESIGN, experimentFiles } from '../support/chat.js';
 
 const deployment = useDeployment();
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { jsonBytes } from '../../domain/tools/result.js';
 import { toolAnswer } from '../../domain/tools/live-tools.js';
+import { jsonBytes } from '../../domain/tools/result.js';
 import { allFive, analyze, hostFor, httpSandbox, pathway, patient, sandbox, search } from './support.js';
 
 test('without a server, tools say what to set', async () => {

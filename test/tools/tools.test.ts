@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { cutToFit, jsonBytes } from '../../domain/tools/result.js';
 import { liveToolDefinitions, liveTools, parseToolCall, toolCall } from '../../domain/tools/live-tools.js';
+import { cutToFit, jsonBytes } from '../../domain/tools/result.js';
 
 const refusal = (name: string, args: unknown) => parseToolCall(name, args).invalid;
 

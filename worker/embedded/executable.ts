@@ -4,8 +4,8 @@ import { copyFile, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises'
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
-import { InvalidInputError, UnreachableError } from '../../domain/errors.js';
 import type { Environment, Settings } from '../../config/settings.js';
+import { InvalidInputError, UnreachableError } from '../../domain/errors.js';
 
 const SUFFIX = process.platform === 'win32' ? '.exe' : '';
 

@@ -1,7 +1,7 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEFAULT_GSA_URL, type Settings } from '../../config/settings.js';
 import { hostNoticePath, readHostNotice, type HostNotice } from '../../config/home.js';
+import { DEFAULT_GSA_URL, type Settings } from '../../config/settings.js';
 import type { RunningWorker } from '../worker.js';
 import { temporalExecutable } from './executable.js';
 import { freePort } from './ports.js';

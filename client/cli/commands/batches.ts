@@ -1,8 +1,8 @@
 import { InvalidInputError } from '../../../domain/errors.js';
 import { counted } from '../../../domain/results/phrases.js';
 import type { Batch, ReactomeFlow } from '../../index.js';
-import { filesNamedIn } from '../../runs/request-text.js';
 import { checkSparesInputs } from '../../results/files.js';
+import { filesNamedIn } from '../../runs/request-text.js';
 import { followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';

@@ -4,8 +4,8 @@ import { parseSettings } from '../../../config/settings.js';
 import { follow } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';
-import { withSession } from '../session.js';
 import { startStandIns } from '../sandboxes.js';
+import { withSession } from '../session.js';
 
 const REQUEST = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 'MOCK', test: 'MCM' };
 

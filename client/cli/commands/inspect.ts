@@ -1,5 +1,5 @@
-import { parseInput } from '../../../domain/errors.js';
 import { parseSettings } from '../../../config/settings.js';
+import { parseInput } from '../../../domain/errors.js';
 import { inspectFile } from '../../uploads/files/index.js';
 import { matrixFiles } from '../../uploads/stage.js';
 import { describeInspection } from '../inspect.js';

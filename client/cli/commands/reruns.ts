@@ -1,5 +1,5 @@
-import { PATHWAY_CHANGES, type DatasetDiff, type PathwayChange } from '../../../domain/results/diff.js';
 import { InvalidInputError, parseInput } from '../../../domain/errors.js';
+import { PATHWAY_CHANGES, type DatasetDiff, type PathwayChange } from '../../../domain/results/diff.js';
 import { formatProbability } from '../../../domain/results/phrases.js';
 import { runOptions } from '../../../domain/runs/request.js';
 import { clip } from '../../../domain/text/format.js';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InvalidInputError } from '../../../domain/errors.js';
-import { parseSettings, type Environment, type Settings } from '../../../config/settings.js';
 import { liveHost } from '../../../config/home.js';
+import { parseSettings, type Environment, type Settings } from '../../../config/settings.js';
+import { InvalidInputError } from '../../../domain/errors.js';
 import type { Host } from '../../../worker/embedded/host.js';
 import { homeToken } from '../../gateway/token.js';
 import type { Handler, Invocation } from '../invocation.js';

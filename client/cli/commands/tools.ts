@@ -1,6 +1,6 @@
 import { UnreachableError } from '../../../domain/errors.js';
-import type { Check } from '../../../domain/tools/probe.js';
 import { invalid, parseToolCall } from '../../../domain/tools/live-tools.js';
+import type { Check } from '../../../domain/tools/probe.js';
 import type { ToolResult } from '../../index.js';
 import { unreachedTool, withLinks } from '../../lookups/live-tools.js';
 import type { Handler } from '../invocation.js';

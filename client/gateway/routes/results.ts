@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { modelView } from '../../../domain/results/model-view.js';
 import type { Environment } from '../../../config/settings.js';
+import { modelView } from '../../../domain/results/model-view.js';
 import { userView } from '../../../domain/results/user-view.js';
 import type { App, Caller } from '../caller.js';
 import { download, madeFile } from '../downloads.js';

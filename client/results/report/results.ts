@@ -5,8 +5,8 @@ import {
   type Pathway,
   type ScoredPathway,
 } from '../../../domain/results/pathways.js';
-import { numberIn, type Table } from '../../../domain/text/table.js';
 import type { UserDataset } from '../../../domain/results/user-view.js';
+import { numberIn, type Table } from '../../../domain/text/table.js';
 
 export interface ReportTables {
   pathways: Table;

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { overLimit, refusal } from '../../../domain/reading/problem.js';
 import type { ReadLimits } from '../../../domain/reading/inspection.js';
+import { overLimit, refusal } from '../../../domain/reading/problem.js';
 import { cleanRow, filledWidth, range, type Grid, type Row } from '../../../domain/reading/rows.js';
 import { counted } from '../../../domain/results/phrases.js';
 import { errorCode, gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';

@@ -1,18 +1,18 @@
-import { checkScale, isPlainlyCounts, suggestType } from '../../../domain/reading/matrix/data-type.js';
-import { normalise, type Normalised } from '../../../domain/reading/matrix/normalise.js';
-import { question, ReadingProblem, refusal } from '../../../domain/reading/problem.js';
-import { readMatrix, type Matrix } from '../../../domain/reading/matrix/read-matrix.js';
+import { dataType, type DataType, type SampleTable } from '../../../domain/datasets/samples.js';
 import {
   defaultReadLimits,
   type Inspection,
   type ReadingChoices,
   type ReadLimits,
 } from '../../../domain/reading/inspection.js';
+import { checkScale, isPlainlyCounts, suggestType } from '../../../domain/reading/matrix/data-type.js';
+import { normalise, type Normalised } from '../../../domain/reading/matrix/normalise.js';
+import { readMatrix, type Matrix } from '../../../domain/reading/matrix/read-matrix.js';
+import { question, ReadingProblem, refusal } from '../../../domain/reading/problem.js';
 import type { Row } from '../../../domain/reading/rows.js';
-import { printsAs } from '../../../domain/text/prints-as.js';
-import { dataType, type DataType, type SampleTable } from '../../../domain/datasets/samples.js';
 import { describeSheet, factorsByName, isAboutSamples } from '../../../domain/reading/sheet/describe.js';
 import { joinGroups, joinSheet, type Groups } from '../../../domain/reading/sheet/join.js';
+import { printsAs } from '../../../domain/text/prints-as.js';
 import { allRows, sampleRows, withGrid, type FileGrid } from './grid.js';
 
 export { defaultReadLimits, inspection, readingChoices } from '../../../domain/reading/inspection.js';

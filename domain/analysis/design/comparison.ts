@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { DesignChoice } from '../../runs/request.js';
-import { RunFailure } from '../../runs/failure.js';
 import { levelsOf, type Factor } from '../../datasets/samples.js';
+import { RunFailure } from '../../runs/failure.js';
+import type { DesignChoice } from '../../runs/request.js';
 import { clip, listed, tally } from '../../text/format.js';
 
 export const comparison = z.object({

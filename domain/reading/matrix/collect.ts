@@ -1,9 +1,9 @@
 import { counted } from '../../results/phrases.js';
+import type { ReadingChoices, ReadLimits } from '../inspection.js';
+import { listed, overLimit, quoted, refusal, tooLarge, type ReadingProblem } from '../problem.js';
+import { clean, filledWidth, isComment, type Grid, type Row } from '../rows.js';
 import { isInfinite, isMissing, isNumeric, NumberReader } from './numbers.js';
 import type { Plan } from './plan.js';
-import { listed, overLimit, quoted, refusal, tooLarge, type ReadingProblem } from '../problem.js';
-import type { ReadingChoices, ReadLimits } from '../inspection.js';
-import { clean, filledWidth, isComment, type Grid, type Row } from '../rows.js';
 import { Tally } from './tally.js';
 import { ValueStore } from './value-store.js';
 import { isStarCounter, isSummaryRow } from './vocabulary.js';

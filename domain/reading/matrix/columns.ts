@@ -1,9 +1,9 @@
+import { flag, listed, question, quoted, refusal } from '../problem.js';
+import { columnOf, isComment, range, share } from '../rows.js';
 import { namedLikeAnnotation, namedLikeSamples, standingApart, unlikeTheRest } from './doubtful-columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
 import type { Hints, Plan, SampleColumn } from './plan.js';
-import { flag, listed, question, quoted, refusal } from '../problem.js';
-import { columnOf, isComment, range, share } from '../rows.js';
 import { sampleNameTest, shortHeaderQuestion } from './short-header.js';
 import {
   isAnnotationLabel,

@@ -1,9 +1,9 @@
 import type { DataType } from '../../datasets/samples.js';
-import { LOG2_CEILING } from './collect.js';
-import { question, refusal } from '../problem.js';
-import type { Matrix } from './read-matrix.js';
 import type { ReadingChoices } from '../inspection.js';
+import { question, refusal } from '../problem.js';
 import { share } from '../rows.js';
+import { LOG2_CEILING } from './collect.js';
+import type { Matrix } from './read-matrix.js';
 import { isProbeId, isUniprotId } from './vocabulary.js';
 
 export const isCounts = (type: DataType): boolean => ['rnaseq_counts', 'proteomics_sc', 'ribo_rna_seq'].includes(type);

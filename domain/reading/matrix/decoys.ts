@@ -1,5 +1,5 @@
-import type { Plan } from './plan.js';
 import { clean, range } from '../rows.js';
+import type { Plan } from './plan.js';
 import { oneOf } from './vocabulary.js';
 
 /** Perseus writes "C: " before these names. */

@@ -1,8 +1,8 @@
 import { counted } from '../../results/phrases.js';
-import { isNumeric, isText } from './numbers.js';
-import type { Hints } from './plan.js';
 import { question, refusal } from '../problem.js';
 import { allDistinct, columnOf, filledWidth, isComment, range, share, widthOf, type Row } from '../rows.js';
+import { isNumeric, isText } from './numbers.js';
+import type { Hints } from './plan.js';
 import { linedUp } from './short-header.js';
 import { isFactorLabel, isIdLabel, isSampleLabel } from './vocabulary.js';
 

@@ -1,5 +1,5 @@
-import type { Hints, SampleColumn } from './plan.js';
 import { listed, question } from '../problem.js';
+import type { Hints, SampleColumn } from './plan.js';
 
 const MEASURE = [
   '(?:(?:raw|read|expected|norm|normali[sz]ed|(?:(?:unique|total)[ ._])?spectral)[ ._]?)?counts?',

@@ -1,12 +1,12 @@
-import { counted } from '../../results/phrases.js';
 import type { DataType } from '../../datasets/samples.js';
+import { counted } from '../../results/phrases.js';
+import type { ReadingChoices } from '../inspection.js';
+import { listed, refusal } from '../problem.js';
 import { LOG2_CEILING } from './collect.js';
 import { isCounts, needsLog2 } from './data-type.js';
 import { groupRows, merge } from './duplicates.js';
 import { normaliseIds } from './identifiers.js';
-import { listed, refusal } from '../problem.js';
 import type { Matrix } from './read-matrix.js';
-import type { ReadingChoices } from '../inspection.js';
 import { formatRow } from './value-store.js';
 
 /** A matrix that obeys the service's rules, and all that was changed to make it so. */

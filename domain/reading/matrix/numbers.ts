@@ -1,5 +1,5 @@
-import { question, quoted } from '../problem.js';
 import type { ReadingChoices } from '../inspection.js';
+import { question, quoted } from '../problem.js';
 import { clean } from '../rows.js';
 
 type Mark = '.' | ',';

@@ -1,13 +1,13 @@
 import { counted } from '../../results/phrases.js';
+import type { ReadLimits } from '../inspection.js';
+import { listed, overLimit, question, refusal } from '../problem.js';
+import { clean, columnOf, isComment, range, share, type Grid, type Row } from '../rows.js';
 import { chosenColumns } from './columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
 import type { Hints, Plan } from './plan.js';
-import { listed, overLimit, question, refusal } from '../problem.js';
-import type { ReadLimits } from '../inspection.js';
-import { clean, columnOf, isComment, range, share, type Grid, type Row } from '../rows.js';
-import { widthCheck } from './width.js';
 import { isIdLabel, isSampleLabel, isSummaryRow, namesAre } from './vocabulary.js';
+import { widthCheck } from './width.js';
 
 const firstTextColumn = ({ header, body }: Headed): number =>
   range(Math.min(header.length, 3)).find(

@@ -1,6 +1,6 @@
 import type { DataType, Factor } from '../../datasets/samples.js';
-import type { ReadingProblem } from '../problem.js';
 import type { ReadingChoices } from '../inspection.js';
+import type { ReadingProblem } from '../problem.js';
 import type { Grid, Row } from '../rows.js';
 
 export interface SampleColumn {

@@ -1,15 +1,15 @@
-import { counted } from '../../results/phrases.js';
 import { alignmentPath, isAlignmentFile } from '../../datasets/sample-names.js';
 import type { DataType, SampleTable } from '../../datasets/samples.js';
+import { counted } from '../../results/phrases.js';
+import type { ReadLimits } from '../inspection.js';
+import { listed, overLimit, quoted, refusal, type ReadingProblem } from '../problem.js';
+import { allDistinct, range, repeated, type Grid } from '../rows.js';
 import { collect, type Collected } from './collect.js';
 import { findHeader } from './header.js';
 import { layouts } from './layouts/index.js';
 import { plain } from './layouts/plain.js';
 import { checkOrientation, transpose } from './orientation.js';
 import type { Hints, Plan } from './plan.js';
-import { listed, overLimit, quoted, refusal, type ReadingProblem } from '../problem.js';
-import type { ReadLimits } from '../inspection.js';
-import { allDistinct, range, repeated, type Grid } from '../rows.js';
 
 /** A matrix as its file has it: nothing is merged or transformed yet. */
 export interface Matrix extends Collected, SampleTable {

@@ -1,9 +1,9 @@
 // R's `write.table` gives the column of row names no header cell, so every name stands one column too far left. A table
 // whose last column has no name looks the same, and taking one for the other moves every sample by one.
-import { isNumeric, isText } from './numbers.js';
-import type { Hints } from './plan.js';
 import { question, quoted, type ReadingProblem } from '../problem.js';
 import { allDistinct, columnOf, filledWidth, range, repeated, share, widthOf, type Row } from '../rows.js';
+import { isNumeric, isText } from './numbers.js';
+import type { Hints } from './plan.js';
 import { isIdLabel, isSampleLabel, oneOf } from './vocabulary.js';
 
 const namesNumbers = oneOf('entrez(?:gene)?(?:id)?s?', 'ncbi(?:gene)?ids?', '(?:gene|transcript)?length');

@@ -1,7 +1,7 @@
 import { counted } from '../../results/phrases.js';
-import { isNumeric, isText } from './numbers.js';
 import { refusal } from '../problem.js';
 import { clean, columnOf, isComment, median, range, share, type Row } from '../rows.js';
+import { isNumeric, isText } from './numbers.js';
 
 /** A cell too many or too few moves the values after it into the wrong samples. */
 export function checkWidth({ line, cells, numbers }: Row, headerWidth: number, leastWidth: number): void {

@@ -1,9 +1,9 @@
 // Whether each cell of a sample sheet stands under its own name.
-import { quoted, refusal, type ReadingProblem } from '../problem.js';
-import { allDistinct, columnOf, filledWidth, share, type Row } from '../rows.js';
+import { tally } from '../../text/format.js';
 import { isFactorLabel, oneOf } from '../matrix/vocabulary.js';
 import { checkWidth } from '../matrix/width.js';
-import { tally } from '../../text/format.js';
+import { quoted, refusal, type ReadingProblem } from '../problem.js';
+import { allDistinct, columnOf, filledWidth, share, type Row } from '../rows.js';
 
 export interface LinedUp {
   header: string[];

@@ -1,8 +1,8 @@
-import { listed, question, quoted, refusal } from '../problem.js';
-import type { ReadingChoices } from '../inspection.js';
-import type { Row } from '../rows.js';
 import { counted } from '../../results/phrases.js';
 import { listed as joined } from '../../text/format.js';
+import type { ReadingChoices } from '../inspection.js';
+import { listed, question, quoted, refusal } from '../problem.js';
+import type { Row } from '../rows.js';
 
 const textOf = (row: Row | undefined): string => row?.cells.join(' ').trim() ?? '';
 

@@ -1,7 +1,7 @@
-import { question } from '../problem.js';
-import type { Inspection, ReadingChoices } from '../inspection.js';
-import type { Row } from '../rows.js';
 import type { Factor } from '../../datasets/samples.js';
+import type { Inspection, ReadingChoices } from '../inspection.js';
+import { question } from '../problem.js';
+import type { Row } from '../rows.js';
 import { isCls, readCls } from './cls.js';
 import { chosenNameColumn } from './join.js';
 import {

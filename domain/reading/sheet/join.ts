@@ -1,12 +1,12 @@
-import { countsRows } from '../matrix/columns.js';
-import { withoutMeasure } from '../matrix/measures.js';
-import { listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../problem.js';
-import type { ReadingChoices } from '../inspection.js';
-import { clean, columnOf, range, type Row } from '../rows.js';
-import { isSampleLabel } from '../matrix/vocabulary.js';
-import { counted } from '../../results/phrases.js';
 import { dotted, fileStems, joinByName, type JoinProblem } from '../../datasets/sample-names.js';
 import type { Factor, SampleTable } from '../../datasets/samples.js';
+import { counted } from '../../results/phrases.js';
+import type { ReadingChoices } from '../inspection.js';
+import { countsRows } from '../matrix/columns.js';
+import { withoutMeasure } from '../matrix/measures.js';
+import { isSampleLabel } from '../matrix/vocabulary.js';
+import { listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../problem.js';
+import { clean, columnOf, range, type Row } from '../rows.js';
 import { isCls, readCls } from './cls.js';
 import { toSampleTable, toSheet, type Sheet } from './sheet.js';
 

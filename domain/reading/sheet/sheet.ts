@@ -1,9 +1,9 @@
+import { levelsOf, type Factor, type SampleTable } from '../../datasets/samples.js';
+import { counted } from '../../results/phrases.js';
 import { isNumeric, isText } from '../matrix/numbers.js';
+import { isFactorLabel, isIdLabel, isSampleLabel, namesAre, oneOf } from '../matrix/vocabulary.js';
 import { listed, quoted, refusal } from '../problem.js';
 import { columnOf, filledWidth, isComment, median, range, repeated, share, type Row } from '../rows.js';
-import { isFactorLabel, isIdLabel, isSampleLabel, namesAre, oneOf } from '../matrix/vocabulary.js';
-import { counted } from '../../results/phrases.js';
-import { levelsOf, type Factor, type SampleTable } from '../../datasets/samples.js';
 import { checkRows, linedUp, type LinedUp } from './alignment.js';
 
 /** A small table with named columns. */

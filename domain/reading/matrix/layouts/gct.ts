@@ -1,8 +1,8 @@
 import { counted } from '../../../results/phrases.js';
-import { assignColumns, countsRows } from '../columns.js';
-import type { Layout } from '../plan.js';
 import { refusal } from '../../problem.js';
 import { columnOf, filledWidth, range } from '../../rows.js';
+import { assignColumns, countsRows } from '../columns.js';
+import type { Layout } from '../plan.js';
 
 /** A version line, a line of sizes, and the table. Version 1.3 adds columns about genes and rows about samples. */
 export const gct: Layout = ({ head }, hints) => {

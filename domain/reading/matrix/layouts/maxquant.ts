@@ -1,9 +1,9 @@
 import { counted } from '../../../results/phrases.js';
+import { question, quoted } from '../../problem.js';
 import { chosenColumns } from '../columns.js';
 import { decoyTest } from '../decoys.js';
 import { headedAt } from '../header.js';
 import type { Layout, SampleColumn } from '../plan.js';
-import { question, quoted } from '../../problem.js';
 import { oneOf } from '../vocabulary.js';
 
 /** The prefixes of per-sample columns, best first. R writes their spaces as dots. */

@@ -1,5 +1,5 @@
-import type { Layout } from '../plan.js';
 import { refusal } from '../../problem.js';
+import type { Layout } from '../plan.js';
 import { oneOf } from '../vocabulary.js';
 
 const isMeasureOfOneSample = oneOf(
