@@ -1,7 +1,7 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import type { Ticket } from '../domain/temporal/admission.js';
 import { ANALYSIS_QUEUE, gateId } from '../domain/temporal/contract.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { settleIfClosed } from './endings.js';
 import { notYet } from './failures.js';
 

@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
 import { rowRunId } from '../domain/temporal/contract.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { endRun, settleIfClosed } from './endings.js';
 import { withHeartbeat } from './heartbeat.js';
 

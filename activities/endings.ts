@@ -6,7 +6,7 @@ import type { RunRecord } from '../domain/runs/record.js';
 import { reasonForClosed } from '../domain/temporal/contract.js';
 import { notificationOf } from '../domain/temporal/notification.js';
 import { cleanUpAfter, recordEnding } from '../store/runs.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 
 async function announce({ temporal, settings }: Dependencies, record: RunRecord): Promise<void> {
   if (!settings.webhook) return;

@@ -1,6 +1,6 @@
 import { createAdmissionActivities, type AdmissionActivities } from './admission.js';
 import { createBatchActivities, type BatchActivities } from './batches.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { createAnalysisActivities, type AnalysisActivities } from './gsa/analysis.js';
 import { createCatalogueActivities, type CatalogueActivities } from './gsa/catalogue.js';
 import { createDatasetActivities, type DatasetActivities } from './gsa/datasets.js';

@@ -1,5 +1,5 @@
 import { DEFAULT_GSA_URL, type Settings } from '../config/settings.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 
 export const ownAddress = (settings: Settings): string => settings.gsa.url ?? DEFAULT_GSA_URL;
 

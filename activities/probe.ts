@@ -6,7 +6,7 @@ import type { McpDiagnosis } from '../domain/tools/live-tools.js';
 import type { Check, WorkerFacts } from '../domain/tools/probe.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
 import { StoreRefusal } from '../store/store.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { ServiceTrouble } from './gsa/classify.js';
 import { GsaService } from './gsa/service.js';
 import { workflowId } from './interceptor.js';

@@ -11,7 +11,7 @@ import { clip } from '../domain/text/format.js';
 import { NO_OWNER } from '../store/archive.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
 import { beginRun } from '../store/runs.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { endRun } from './endings.js';
 import { forHistory } from './failures.js';
 import { workflowId } from './interceptor.js';

@@ -3,7 +3,7 @@ import { StoreError } from '../domain/errors.js';
 import { hasEnded, isElsewhere } from '../domain/runs/record.js';
 import { Expiry } from '../store/expiry.js';
 import { indexedRuns, readRun } from '../store/runs.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { settleIfClosed, workflowStatus } from './endings.js';
 import { withHeartbeat } from './heartbeat.js';
 

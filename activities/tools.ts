@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { link } from '../domain/results/user-view.js';
 import { invalid, parseToolCall, type ToolAnswer, type ToolCall } from '../domain/tools/live-tools.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { workflowId } from './interceptor.js';
 import type { McpHost } from './mcp/host.js';
 

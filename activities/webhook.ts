@@ -3,7 +3,7 @@ import got from 'got';
 import { Webhook } from 'standardwebhooks';
 import { codeOf } from '../domain/errors.js';
 import type { Notice } from '../domain/temporal/notification.js';
-import type { Dependencies } from './context.js';
+import type { Dependencies } from './dependencies.js';
 import { retryLater } from './failures.js';
 import { growingDelay } from './gsa/backoff.js';
 import { withHeartbeat } from './heartbeat.js';

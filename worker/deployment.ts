@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError, ScheduleAlreadyRunning, type Client } from '@temporalio/client';
 import { z } from 'zod';
-import type { Dependencies } from '../activities/context.js';
+import type { Dependencies } from '../activities/dependencies.js';
 import { InvalidInputError, StoreError } from '../domain/errors.js';
 import { ANALYSIS_QUEUE, ATTRIBUTES, SWEEP_SCHEDULE } from '../domain/temporal/contract.js';
 import { checkStore } from './store-check.js';

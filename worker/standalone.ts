@@ -1,5 +1,5 @@
 import { Connection } from '@temporalio/client';
-import type { Dependencies } from '../activities/context.js';
+import type { Dependencies } from '../activities/dependencies.js';
 import type { Settings } from '../config/settings.js';
 import { registerAttributes, scheduleSweeps } from './deployment.js';
 import { monitor } from './monitoring.js';

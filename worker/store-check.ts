@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Dependencies } from '../activities/context.js';
+import type { Dependencies } from '../activities/dependencies.js';
 import { InvalidInputError } from '../domain/errors.js';
 import { StoreRefusal, type Store } from '../store/store.js';
 

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import type { Dependencies } from '../activities/context.js';
+import type { Dependencies } from '../activities/dependencies.js';
 import { createActivities } from '../activities/index.js';
 import { keepFailuresPrivate } from '../activities/interceptor.js';
 import { McpHost } from '../activities/mcp/host.js';

@@ -2,12 +2,12 @@ import type { Method } from '../../domain/analysis/methods.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import type { Progress } from '../../domain/runs/status.js';
 import { planFromStore } from '../../store/planning.js';
-import type { Dependencies } from '../context.js';
+import type { Dependencies } from '../dependencies.js';
 import { classifyFailedAnalysis } from './classify.js';
 import { storeResult } from './collect.js';
 import { pollCadence } from './poll-delay.js';
 import type { StatusReply } from './replies.js';
-import { withService } from './session.js';
+import { withService } from './with-service.js';
 import { submitOnce } from './submit.js';
 
 /** A run, and the hash of the service address that it is pinned to. */

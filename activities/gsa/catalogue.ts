@@ -1,9 +1,9 @@
 import { datasetHits, methodList, type CatalogueQuestion } from '../../domain/datasets/catalogue.js';
 import { numberIn } from '../../domain/text/table.js';
-import type { Dependencies } from '../context.js';
+import type { Dependencies } from '../dependencies.js';
 import { workflowId } from '../interceptor.js';
 import { ownService } from '../own-service.js';
-import { withService } from './session.js';
+import { withService } from './with-service.js';
 
 export interface CatalogueActivities {
   /** The answer can pass a payload's size, so it is left in the store for the caller. */

@@ -2,11 +2,11 @@ import type { PublicDataset } from '../../domain/datasets/accession.js';
 import type { BlobRef, Summary } from '../../domain/datasets/dataset.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import { writeBlob } from '../../store/blobs.js';
-import type { Dependencies } from '../context.js';
+import type { Dependencies } from '../dependencies.js';
 import { classifyFailedLoad, ServiceTrouble } from './classify.js';
 import { MatrixShape } from './matrix-shape.js';
 import type { SummaryReply } from './replies.js';
-import { withService } from './session.js';
+import { withService } from './with-service.js';
 
 /** A public dataset, the service to fetch it from, and the run or batch to keep it for. */
 export interface DatasetJob {

@@ -4,9 +4,9 @@ import { Context } from '@temporalio/activity';
 import { RunFailure } from '../../domain/runs/failure.js';
 import type { WorkFiles } from '../../store/archive.js';
 import { SUBMISSION_ATTEMPTS } from '../../store/runs.js';
-import type { Dependencies } from '../context.js';
+import type { Dependencies } from '../dependencies.js';
 import { ServiceTrouble } from './classify.js';
-import type { Session } from './session.js';
+import type { Session } from './with-service.js';
 import { submissionBody } from './submission-body.js';
 
 const now = (): { at: string } => ({ at: new Date().toISOString() });

@@ -1,7 +1,7 @@
 import { Context, metricMeter } from '@temporalio/activity';
 import { RunFailure } from '../../domain/runs/failure.js';
 import type { Progress } from '../../domain/runs/status.js';
-import type { Dependencies } from '../context.js';
+import type { Dependencies } from '../dependencies.js';
 import { retryLater } from '../failures.js';
 import { crowdedPaceMs, withHeartbeat } from '../heartbeat.js';
 import { delayAfter } from './backoff.js';
