@@ -2,11 +2,11 @@ import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
 import { rowRunId } from '../domain/temporal/contract.js';
 import type { Dependencies } from './dependencies.js';
-import { endRun, settleIfClosed } from './endings.js';
+import { endRun, endIfClosed } from './endings.js';
 import { withHeartbeat } from './heartbeat.js';
 
 export interface BatchActivities {
-  /** How many rows to run at once: enough that one is ready in line whenever a place comes free. */
+  /** How many rows to run at once: enough that one is queued whenever a slot comes free. */
   batchPace(): Promise<{ window: number; retryMs: number }>;
   /** Waits for a row whose end this execution of the batch cannot see, and ends its run if it was terminated. */
   awaitRow(runId: string): Promise<void>;
@@ -27,7 +27,7 @@ export function createBatchActivities(dependencies: Dependencies): BatchActiviti
 
     awaitRow: (runId) =>
       withHeartbeat(Infinity, async () => {
-        while (!(await settleIfClosed(dependencies, runId))) await Context.current().sleep(interval);
+        while (!(await endIfClosed(dependencies, runId))) await Context.current().sleep(interval);
       }),
 
     closeBatch: (batchId, firstUnstarted, rows) =>
@@ -35,7 +35,7 @@ export function createBatchActivities(dependencies: Dependencies): BatchActiviti
         const unstarted = Array.from({ length: rows - firstUnstarted }, (_, index) =>
           rowRunId(batchId, firstUnstarted + index),
         );
-        await pMap(unstarted, (runId) => endRun(dependencies, runId, 'cancelled'), { concurrency: 8 });
+        await pMap(unstarted, (runId) => endRun(dependencies, runId, { reason: 'cancelled' }), { concurrency: 8 });
         await Promise.all(
           [archive.datasetsOf(batchId), archive.work(batchId).folder].map((folder) => archive.store.remove(folder)),
         );

@@ -1,41 +1,62 @@
 import { log } from '@temporalio/activity';
-import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import {
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+  type Client,
+  type WorkflowExecutionDescription,
+} from '@temporalio/client';
 import { StoreError } from '../domain/errors.js';
-import type { Reason } from '../domain/runs/outcomes.js';
-import type { RunRecord } from '../domain/runs/record.js';
-import { reasonForClosed } from '../domain/temporal/contract.js';
+import type { RunRecord, RunStart } from '../domain/runs/record.js';
 import { notificationOf } from '../domain/temporal/notification.js';
-import { cleanUpAfter, recordEnding } from '../store/runs.js';
+import { buildRecord, endingOfClosed, type RunEnding } from '../store/endings.js';
+import { cleanUpAfter, eraseRun } from '../store/runs.js';
 import type { Dependencies } from './dependencies.js';
 
-async function announce({ temporal, settings }: Dependencies, record: RunRecord): Promise<void> {
+async function notify({ temporal, settings }: Dependencies, record: RunRecord): Promise<void> {
   if (!settings.webhook) return;
-  try {
-    await temporal.workflow.start('notification', notificationOf(record));
-  } catch (error) {
+  const start = notificationOf(record);
+  await temporal.workflow.start(start.workflowType, start).catch((error: unknown) => {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-  }
+  });
 }
 
-/** Every ending passes through here, and may do so twice. It returns nothing for a run that was deleted. */
+/**
+ * The one function that ends a run: it writes the record, notifies the webhook and cleans up. It may be repeated, and
+ * the first ending stands. It returns nothing for a run that was deleted.
+ */
 export async function endRun(
   dependencies: Dependencies,
   runId: string,
-  reason?: Reason,
+  ending: RunEnding | ((start: RunStart) => Promise<RunEnding>),
 ): Promise<RunRecord | undefined> {
   const { archive, settings } = dependencies;
-  const start = await archive.run(runId).start.read();
+  const files = archive.run(runId);
+  const [start, earlier] = await Promise.all([files.start.read(), files.record.read()]);
   if (!start) return undefined;
-  const record = await recordEnding(archive, start, reason, settings.retention);
-  await announce(dependencies, record);
+  const record =
+    earlier ??
+    (await files.record.createOrRead(
+      await buildRecord(
+        archive,
+        start,
+        typeof ending === 'function' ? await ending(start) : ending,
+        settings.retention,
+      ),
+    ));
+  await notify(dependencies, record);
   await cleanUpAfter(archive, record, settings.retention);
+  // If the run was deleted meanwhile, what was just written must go too.
+  if (!(await files.start.read())) await eraseRun(archive, start);
   return record;
 }
 
-/** Temporal's status of a workflow, such as RUNNING, or undefined if it knows none of this id. */
-export async function workflowStatus(temporal: Client, workflowId: string): Promise<string | undefined> {
+/** Undefined if Temporal has no workflow of this id. */
+export async function describeWorkflow(
+  temporal: Client,
+  id: string,
+): Promise<WorkflowExecutionDescription | undefined> {
   try {
-    return (await temporal.workflow.getHandle(workflowId).describe()).status.name;
+    return await temporal.workflow.getHandle(id).describe();
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;
@@ -43,13 +64,15 @@ export async function workflowStatus(temporal: Client, workflowId: string): Prom
 }
 
 /** Ends the run of a workflow that closed without its clean-up, as a terminated one does. False if it still runs. */
-export async function settleIfClosed(dependencies: Dependencies, workflowId: string): Promise<boolean> {
-  const status = await workflowStatus(dependencies.temporal, workflowId);
-  if (status === 'RUNNING') return false;
-  // Files that cannot be read must not make a dead workflow look alive, and keep its place.
-  await endRun(dependencies, workflowId, reasonForClosed(status)).catch((error: unknown) => {
-    if (!(error instanceof StoreError)) throw error;
-    log.warn(error.message);
-  });
+export async function endIfClosed(dependencies: Dependencies, runId: string): Promise<boolean> {
+  const workflow = await describeWorkflow(dependencies.temporal, runId);
+  if (workflow?.status.name === 'RUNNING') return false;
+  // Unreadable files must not make a closed workflow look open, and keep its slot.
+  await endRun(dependencies, runId, (start) => endingOfClosed(dependencies.archive, start, workflow)).catch(
+    (error: unknown) => {
+      if (!(error instanceof StoreError)) throw error;
+      log.warn(error.message);
+    },
+  );
   return true;
 }

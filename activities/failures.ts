@@ -5,17 +5,19 @@ import { RunFailure } from '../domain/runs/failure.js';
 import { REASONS } from '../domain/runs/outcomes.js';
 
 /** A stack would tell every operator where, and under whose name, the worker is installed. */
-function bare<T extends Error>(failure: T): T {
+function withoutStack<T extends Error>(failure: T): T {
   failure.stack = '';
   return failure;
 }
 
 export const retryLater = (type: string, message: string, nextRetryDelay?: number): ApplicationFailure =>
-  bare(ApplicationFailure.create({ type, message, nextRetryDelay }));
+  withoutStack(ApplicationFailure.create({ type, message, nextRetryDelay }));
 
-/** Not a fault: the activity asks to be run again, which adds nothing to the history. */
+/** Not a failure: the activity asks to be run again, which adds nothing to the history. */
 export const notYet = (type: string, message: string, nextRetryDelay: number): ApplicationFailure =>
-  bare(ApplicationFailure.create({ type, message, nextRetryDelay, category: ApplicationFailureCategory.BENIGN }));
+  withoutStack(
+    ApplicationFailure.create({ type, message, nextRetryDelay, category: ApplicationFailureCategory.BENIGN }),
+  );
 
 const BUGS = ['TypeError', 'RangeError', 'ReferenceError', 'SyntaxError', 'ZodError'];
 
@@ -37,9 +39,9 @@ export function forHistory(error: unknown): Error {
   const ending = asRunFailure(error);
   if (ending) {
     const message = `${ending.message} ${REASONS[ending.reason].advice}`.trim();
-    return bare(ApplicationFailure.nonRetryable(message, ending.reason));
+    return withoutStack(ApplicationFailure.nonRetryable(message, ending.reason));
   }
-  if (Context.current().cancellationSignal.aborted) return bare(new CancelledFailure('Cancelled'));
+  if (Context.current().cancellationSignal.aborted) return withoutStack(new CancelledFailure('Cancelled'));
   if (error instanceof FlowError && error.code === 'store') return retryLater('store_unavailable', error.message);
   const kind = codeOf(error) ?? (error instanceof Error ? error.name : typeof error);
   return retryLater('infrastructure', `Temporal or this machine refused (${kind}). This is retried.`);

@@ -2,10 +2,10 @@ import { Context } from '@temporalio/activity';
 import type { Progress } from '../domain/runs/status.js';
 
 const PER_ACTIVITY_MS = 25;
-let beating = 0;
+let activeCount = 0;
 
 /** The least time between one activity's heartbeats or polls: together they make about 40 a second at most. */
-export const crowdedPaceMs = (): number => beating * PER_ACTIVITY_MS;
+export const minIntervalMs = (): number => activeCount * PER_ACTIVITY_MS;
 
 /** Heartbeats for as long as `work` runs, with the progress that it last reported. */
 export async function withHeartbeat<T>(
@@ -19,18 +19,18 @@ export async function withHeartbeat<T>(
   let progress: Progress = {};
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {
-    timer = setTimeout(beat, Math.min(Math.max(intervalMs, crowdedPaceMs()), heartbeatTimeoutMs * 0.75));
+    timer = setTimeout(beat, Math.min(Math.max(intervalMs, minIntervalMs()), heartbeatTimeoutMs * 0.75));
   };
   const beat = (): void => {
     context.heartbeat(progress);
     schedule();
   };
-  beating += 1;
+  activeCount += 1;
   schedule();
   try {
     return await work((latest) => (progress = latest));
   } finally {
-    beating -= 1;
+    activeCount -= 1;
     clearTimeout(timer);
   }
 }

@@ -1,32 +1,26 @@
-import { createAdmissionActivities, type AdmissionActivities } from './admission.js';
-import { createBatchActivities, type BatchActivities } from './batches.js';
+import { createAdmissionActivities } from './admission.js';
+import { createBatchActivities } from './batches.js';
+import { createCheckBatchActivities } from './check-batch.js';
 import type { Dependencies } from './dependencies.js';
-import { createAnalysisActivities, type AnalysisActivities } from './gsa/analysis.js';
-import { createCatalogueActivities, type CatalogueActivities } from './gsa/catalogue.js';
-import { createDatasetActivities, type DatasetActivities } from './gsa/datasets.js';
+import { createAnalysisActivities } from './gsa/analysis.js';
+import { createCatalogueActivities } from './gsa/catalogue.js';
+import { createDatasetActivities } from './gsa/datasets.js';
 import type { McpHost } from './mcp/host.js';
-import { createProbeActivities, type ProbeActivities } from './probe.js';
-import { createRecordActivities, type RecordActivities } from './records.js';
-import { createSweepActivities, type SweepActivities } from './sweep.js';
-import { createToolActivities, type ToolActivities } from './tools.js';
-import { createWebhookActivities, type WebhookActivities } from './webhook.js';
+import { createProbeActivities } from './probe.js';
+import { createRecordActivities } from './records.js';
+import { createSweepActivities } from './sweep.js';
+import { createToolActivities } from './tools.js';
+import { createWebhookActivities } from './webhook.js';
 
-export type Activities = AdmissionActivities &
-  AnalysisActivities &
-  BatchActivities &
-  CatalogueActivities &
-  DatasetActivities &
-  ProbeActivities &
-  RecordActivities &
-  SweepActivities &
-  ToolActivities &
-  WebhookActivities;
+export type Activities = ReturnType<typeof createActivities>;
 
-export const createActivities = (dependencies: Dependencies, mcp: McpHost): Activities => ({
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Activities` is inferred from it.
+export const createActivities = (dependencies: Dependencies, mcp: McpHost) => ({
   ...createAdmissionActivities(dependencies),
   ...createAnalysisActivities(dependencies),
   ...createBatchActivities(dependencies),
   ...createCatalogueActivities(dependencies),
+  ...createCheckBatchActivities(dependencies),
   ...createDatasetActivities(dependencies),
   ...createProbeActivities(dependencies, mcp),
   ...createRecordActivities(dependencies),

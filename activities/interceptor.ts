@@ -17,12 +17,12 @@ export const keepFailuresPrivate =
         } catch (error) {
           const ending = asRunFailure(error);
           if (ending && info.workflowType === 'analysis' && id.safeParse(workflowId()).success) {
-            const trouble = { reason: ending.reason, problem: ending.message, ...ending.detail };
+            const failure = { reason: ending.reason, problem: ending.message, ...ending.detail };
             await archive
               .work(workflowId())
-              .trouble.write(trouble)
-              .catch((refusal: unknown) => {
-                throw forHistory(refusal);
+              .failure.write(failure)
+              .catch((storeError: unknown) => {
+                throw forHistory(storeError);
               });
           }
           throw forHistory(ending ?? error);

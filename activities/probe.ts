@@ -5,9 +5,9 @@ import { RunFailure } from '../domain/runs/failure.js';
 import type { McpDiagnosis } from '../domain/tools/live-tools.js';
 import type { Check, WorkerFacts } from '../domain/tools/probe.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
-import { StoreRefusal } from '../store/store.js';
+import { StoreUnavailableError } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
-import { ServiceTrouble } from './gsa/classify.js';
+import { TransientError } from './gsa/classify.js';
 import { GsaService } from './gsa/service.js';
 import { workflowId } from './interceptor.js';
 import type { McpHost } from './mcp/host.js';
@@ -48,7 +48,7 @@ export function createProbeActivities({ archive, settings }: Dependencies, mcp: 
             message: error.message,
             remedy: 'Make room; new runs are refused until then.',
           };
-        const message = `The worker cannot write to its store (${error instanceof StoreRefusal ? error.kind : 'no code'}).`;
+        const message = `The worker cannot write to its store (${error instanceof StoreUnavailableError ? error.kind : 'no code'}).`;
         return {
           ...failed,
           code: 'store_unwritable',
@@ -71,7 +71,7 @@ export function createProbeActivities({ archive, settings }: Dependencies, mcp: 
         };
       } catch (error) {
         const message =
-          error instanceof ServiceTrouble || error instanceof RunFailure
+          error instanceof TransientError || error instanceof RunFailure
             ? error.message
             : 'ReactomeGSA did not answer in time.';
         return {

@@ -4,13 +4,14 @@ import { InvalidInputError } from '../domain/errors.js';
 import { RunFailure } from '../domain/runs/failure.js';
 import { id } from '../domain/runs/ids.js';
 import type { Reason } from '../domain/runs/outcomes.js';
-import type { RunStart } from '../domain/runs/record.js';
+import type { RunRecord, RunStart } from '../domain/runs/record.js';
 import { parsePublicRequest, publicDatasetsIn, type StoredRequest } from '../domain/runs/request.js';
 import { toMs } from '../domain/text/duration.js';
 import { clip } from '../domain/text/format.js';
 import { NO_OWNER } from '../store/archive.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
-import { beginRun } from '../store/runs.js';
+import { cancelledAt } from '../store/endings.js';
+import { registerRun } from '../store/runs.js';
 import type { Dependencies } from './dependencies.js';
 import { endRun } from './endings.js';
 import { forHistory } from './failures.js';
@@ -45,7 +46,7 @@ export interface RecordActivities {
 
 const storedInput = z.strictObject({ store: z.string() });
 
-/** Thrown ready for the history, since the store may hold another run's files under this id. */
+/** Bypasses the interceptor's write, since the store may hold another run's files under this id. */
 const refusal = (reason: Reason, problem: string): Error => forHistory(new RunFailure(reason, problem));
 
 function plainRequest(input: unknown): StoredRequest {
@@ -75,7 +76,7 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
     }
     const request = plainRequest(input);
     await capacity.reserve(request.datasets.length * RESULT_BYTES);
-    const start = await beginRun(archive, {
+    const start = await registerRun(archive, {
       runId,
       createdAt: new Date().toISOString(),
       owner: NO_OWNER,
@@ -87,6 +88,12 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
     return start;
   }
 
+  /** A run that was cancelled before its workflow began ends here. Its end removes the cancellation, hence the order. */
+  async function recordIfEnded(start: RunStart): Promise<RunRecord | undefined> {
+    const at = await cancelledAt(archive, start);
+    return at ? endRun(dependencies, start.runId, { reason: 'cancelled', at }) : archive.run(start.runId).record.read();
+  }
+
   return {
     async openRun(input, execution) {
       const start = await startOf(input, execution);
@@ -95,7 +102,7 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
       if (start.service === undefined) await archive.run(runId).start.write({ ...start, service: address });
       const publicDatasets = publicDatasetsIn(request);
       const [record, service, held] = await Promise.all([
-        archive.run(runId).record.read(),
+        recordIfEnded(start),
         archive.registerService(address),
         Promise.all(publicDatasets.map((dataset) => archive.dataset(batchId ?? runId, dataset).download.read())),
       ]);
@@ -114,7 +121,7 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
     },
 
     async closeRun(runId, reason) {
-      const record = await endRun(dependencies, runId, reason ?? undefined);
+      const record = await endRun(dependencies, runId, { reason: reason ?? undefined });
       return record ? (record.trouble?.reason ?? null) : (reason ?? 'cancelled');
     },
 

@@ -1,39 +1,41 @@
 import { Context, log } from '@temporalio/activity';
+import pMap from 'p-map';
 import { StoreError } from '../domain/errors.js';
 import { hasEnded, isElsewhere } from '../domain/runs/record.js';
+import { batchIdOf, batchOfCheck, isBatchId, runningWorkflows } from '../domain/temporal/contract.js';
 import { Expiry } from '../store/expiry.js';
 import { indexedRuns, readRun } from '../store/runs.js';
 import type { Dependencies } from './dependencies.js';
-import { settleIfClosed, workflowStatus } from './endings.js';
+import { describeWorkflow, endIfClosed } from './endings.js';
 import { withHeartbeat } from './heartbeat.js';
 
 export interface SweepActivities {
   /** Ends the runs whose workflow is gone. */
   settleAbandonedRuns(): Promise<{ settled: number }>;
+  /** The same for one run or one batch's rows, however young. */
+  endClosedRuns(runOrBatchId: string): Promise<void>;
   removeExpired(): Promise<{ unreadable: number }>;
 }
 
 export function createSweepActivities(dependencies: Dependencies): SweepActivities {
   const { archive, settings, temporal } = dependencies;
 
-  async function settle(runId: string, liveBatches: Set<string>): Promise<boolean> {
+  async function endIfAbandoned(runId: string, liveBatches: Set<string>): Promise<boolean> {
     const run = await readRun(archive, runId);
     if (!run) return false;
-    if (!hasEnded(run) && run.batchId !== undefined) {
-      // A live batch looks after its own rows, most of which have no workflow yet.
-      if (liveBatches.has(run.batchId) || (await workflowStatus(temporal, run.batchId)) === 'RUNNING') {
-        liveBatches.add(run.batchId);
-        return false;
-      }
+    if (hasEnded(run)) return endIfClosed(dependencies, runId);
+    const { batchId } = run;
+    // A live batch ends its own rows, most of which have no workflow yet.
+    if (
+      batchId &&
+      (liveBatches.has(batchId) || (await describeWorkflow(temporal, batchId))?.status.name === 'RUNNING')
+    ) {
+      liveBatches.add(batchId);
+      return false;
     }
     const young = Date.now() - Date.parse(run.createdAt) < settings.retention.orphansMs;
-    if (
-      (young || isElsewhere(run, settings.temporal)) &&
-      !hasEnded(run) &&
-      (await workflowStatus(temporal, runId)) === undefined
-    )
-      return false;
-    return settleIfClosed(dependencies, runId);
+    if ((young || isElsewhere(run, settings.temporal)) && !(await describeWorkflow(temporal, runId))) return false;
+    return endIfClosed(dependencies, runId);
   }
 
   return {
@@ -44,7 +46,7 @@ export function createSweepActivities(dependencies: Dependencies): SweepActiviti
         for (const runId of await indexedRuns(archive, 'open')) {
           Context.current().cancellationSignal.throwIfAborted();
           try {
-            if (await settle(runId, liveBatches)) settled += 1;
+            if (await endIfAbandoned(runId, liveBatches)) settled += 1;
           } catch (error) {
             if (!(error instanceof StoreError)) throw error;
             log.warn(error.message);
@@ -53,6 +55,20 @@ export function createSweepActivities(dependencies: Dependencies): SweepActiviti
         return { settled };
       }),
 
-    removeExpired: () => withHeartbeat(settings.intervals.pollMs, () => new Expiry(archive, settings).sweep()),
+    endClosedRuns: (id) =>
+      withHeartbeat(settings.intervals.pollMs, async () => {
+        const runIds = isBatchId(id)
+          ? (await indexedRuns(archive, 'open')).filter((run) => batchIdOf(run) === id)
+          : [id];
+        await pMap(runIds, (runId) => endIfClosed(dependencies, runId), { concurrency: 8 });
+      }),
+
+    removeExpired: () =>
+      withHeartbeat(settings.intervals.pollMs, async () => {
+        const inUse = [];
+        for await (const { workflowId } of temporal.workflow.list({ query: runningWorkflows('checkBatch') }))
+          inUse.push(workflowId, batchOfCheck(workflowId));
+        return new Expiry(archive, settings.retention).sweep(inUse);
+      }),
   };
 }

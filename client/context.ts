@@ -6,7 +6,7 @@ import { isElsewhere, type RunStart } from '../domain/runs/record.js';
 import type { SpellOption } from '../domain/text/message.js';
 import { NO_OWNER, type Archive } from '../store/archive.js';
 import type { Capacity } from '../store/capacity.js';
-import type { TemporalLink } from './temporal/connection.js';
+import type { TemporalConnection } from './temporal/connection.js';
 
 /** What every part of the library works with. */
 export interface Context {
@@ -14,13 +14,17 @@ export interface Context {
   spellOption: SpellOption;
   archive: Archive;
   capacity: Capacity;
-  link: TemporalLink;
+  temporal: TemporalConnection;
   /** Unset for an operator, who sees everyone's work. */
   owner?: string;
 }
 
 export const ownerHash = ({ archive, owner }: Context): Promise<string> =>
   owner === undefined ? Promise.resolve(NO_OWNER) : archive.keyedHash('owner', owner);
+
+/** The owner's hash, or undefined for an operator. */
+export const ownerFilter = async (context: Context): Promise<string | undefined> =>
+  context.owner === undefined ? undefined : ownerHash(context);
 
 /** Reads a run, an upload or a batch. Another owner's is refused exactly like one that does not exist. */
 export async function owned<T extends { owner: string }>(
@@ -44,8 +48,8 @@ function serviceAddress({ settings }: Context): string | undefined {
   return liveHost(settings.home)?.dev?.gsaUrl ?? DEFAULT_GSA_URL;
 }
 
-/** Where a new run's work will be done. */
-export const whereabouts = (context: Context): Pick<RunStart, 'service' | 'embedded'> => ({
+/** The Temporal and the service that a new run is pinned to. */
+export const serverAndService = (context: Context): Pick<RunStart, 'service' | 'embedded'> => ({
   service: serviceAddress(context),
   embedded: context.settings.temporal.embedded,
 });

@@ -26,7 +26,7 @@ import { rerun, rerunMany, type RerunChanges, type RerunOptions } from './runs/r
 import type { RerunSelection, Skipped } from './runs/rerun-selection.js';
 import { Run, type WaitOptions } from './runs/run.js';
 import { startRun } from './runs/start.js';
-import { TemporalLink } from './temporal/connection.js';
+import { TemporalConnection } from './temporal/connection.js';
 import { stageUpload, type StagedUpload, type UploadRequest } from './uploads/stage.js';
 
 export interface ConnectOptions {
@@ -142,7 +142,7 @@ export class ReactomeFlow {
 
   /** Closes the connection, for this client and all that `as` made from it. Runs go on. */
   close(): Promise<void> {
-    return this.#context.link.close();
+    return this.#context.temporal.close();
   }
 }
 
@@ -162,6 +162,6 @@ export async function openFlow(
     spellOption,
     archive,
     capacity: new Capacity(archive.store, settings.store),
-    link: new TemporalLink(settings, startServer),
+    temporal: new TemporalConnection(settings, startServer),
   });
 }

@@ -11,13 +11,18 @@ import {
   type Upload,
 } from '../domain/datasets/dataset.js';
 import { batchRecord, type BatchRecord } from '../domain/runs/batch.js';
-import { collected, runRecord, runStart, trouble } from '../domain/runs/record.js';
-import type { Collected, RunRecord, RunStart, Trouble } from '../domain/runs/record.js';
+import { storedResult, runRecord, runStart, recordedFailure } from '../domain/runs/record.js';
+import type { StoredResult, RunRecord, RunStart, RecordedFailure } from '../domain/runs/record.js';
+import { storedRequest, type StoredRequest } from '../domain/runs/request.js';
+import { messageSchema, type Message } from '../domain/text/message.js';
 import { Document, sha256 } from './document.js';
 import type { Store } from './store.js';
 
 /** The owner of what is made without one: on the command line, or straight in Temporal. */
 export const NO_OWNER = 'none';
+
+/** A submission that may have made a job is repeated once. */
+export const SUBMISSION_ATTEMPTS = [1, 2];
 
 const identity = z.object({ id: z.string(), secret: z.string() });
 const moment = z.object({ at: z.iso.datetime() });
@@ -41,8 +46,11 @@ export interface WorkFiles {
   /** Written before a submission, and removed if that surely made no job. */
   attempt: (number: number) => Document<z.infer<typeof attempt>>;
   receipt: Document<z.infer<typeof accepted>>;
-  result: Document<Collected>;
-  trouble: Document<Trouble>;
+  result: Document<StoredResult>;
+  failure: Document<RecordedFailure>;
+  /** A batch check's input, and for each request what is wrong with it. */
+  requests: Document<StoredRequest[]>;
+  problems: Document<(Message | null)[]>;
   cancellation: Document<z.infer<typeof moment>>;
   answer: <T>(schema: z.ZodType<T>) => Document<T>;
 }
@@ -50,6 +58,8 @@ export interface WorkFiles {
 export interface DatasetFiles {
   summary: Document<Summary>;
   download: Document<DownloadedMatrix>;
+  /** Why a batch's check could not load it. */
+  failure: Document<string>;
   matrixKey: string;
 }
 
@@ -69,14 +79,14 @@ export interface ServiceFiles {
 
 export const serviceHash = (address: string): string => sha256(address).slice(0, 12);
 
-/** The layout of a store: where each thing lies, and what shape it has. */
+/** The layout of a store: each document's key and schema. */
 export class Archive {
   #identity?: z.infer<typeof identity>;
   readonly #services = new Map<string, string>();
 
   constructor(readonly store: Store) {}
 
-  /** Tells this store from any other. */
+  /** Identifies this store. */
   async id(): Promise<string> {
     return (await this.#identify()).id;
   }
@@ -104,8 +114,10 @@ export class Archive {
       plan: this.#document(`${folder}plan.json`, plan),
       attempt: (number) => this.#document(`${folder}attempt-${number}.json`, attempt),
       receipt: this.#document(`${folder}receipt.json`, accepted),
-      result: this.#document(`${folder}result.json`, collected),
-      trouble: this.#document(`${folder}trouble.json`, trouble),
+      result: this.#document(`${folder}result.json`, storedResult),
+      failure: this.#document(`${folder}trouble.json`, recordedFailure),
+      requests: this.#document(`${folder}requests.json`, z.array(storedRequest)),
+      problems: this.#document(`${folder}problems.json`, z.array(messageSchema.nullable())),
       cancellation: this.#document(`${folder}cancellation.json`, moment),
       answer: (schema) => this.#document(`${folder}answer.json`, schema),
     };
@@ -121,6 +133,7 @@ export class Archive {
     return {
       summary: this.#document(`${folder}summary.json`, summary),
       download: this.#document(`${folder}matrix.json`, downloadedMatrix),
+      failure: this.#document(`${folder}failure.json`, z.string()),
       matrixKey: `${folder}matrix.tsv.gz`,
     };
   }
@@ -174,7 +187,7 @@ export class Archive {
     const document = this.#document('store.json', identity);
     return (this.#identity ??=
       (await document.read()) ??
-      (await document.settle({ id: randomBytes(6).toString('hex'), secret: randomBytes(32).toString('hex') })));
+      (await document.createOrRead({ id: randomBytes(6).toString('hex'), secret: randomBytes(32).toString('hex') })));
   }
 
   #document<T>(key: string, schema: z.ZodType<T>): Document<T> {

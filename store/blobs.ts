@@ -11,8 +11,8 @@ type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>
 /** Each chunk is a trip through the thread pool, and zlib's own 16 KB make a hundred of them for one result. */
 const chunkSize = 256 * 1024;
 
-// An error destroys the last stream of a pipeline, so its reader hears of it. This only keeps it from going unhandled.
-const heardByReader = (): void => {};
+// An error destroys the last stream of a pipeline, so its reader gets it. This only keeps it from going unhandled.
+const reportedToReader = (): void => {};
 
 /** Compresses a stream into the store. */
 export async function writeBlob(store: Store, key: string, chunks: Chunks): Promise<BlobRef> {
@@ -31,7 +31,7 @@ export async function writeBlob(store: Store, key: string, chunks: Chunks): Prom
     yield* pipeline(
       Readable.from(measured(), { objectMode: false }),
       createGzip({ level: 1, chunkSize }),
-      heardByReader,
+      reportedToReader,
     );
   }
   await store.write(key, compressed());
@@ -45,7 +45,7 @@ export async function* readBlob(store: Store, { key, sha256 }: BlobRef): AsyncIt
   const damaged = new StoreError('corrupt', `${key} is damaged: it does not match its hash.`);
   const hash = createHash('sha256');
   try {
-    const chunks: AsyncIterable<Buffer> = pipeline(stored, createGunzip({ chunkSize }), heardByReader);
+    const chunks: AsyncIterable<Buffer> = pipeline(stored, createGunzip({ chunkSize }), reportedToReader);
     for await (const chunk of chunks) {
       hash.update(chunk);
       yield chunk;

@@ -55,8 +55,8 @@ export class Document<T> {
     return this.#store.create(this.key, this.#wrap(value));
   }
 
-  /** Returns the first value that anyone wrote. */
-  async settle(value: T): Promise<T> {
+  /** Writes `value` unless the document exists, and returns whichever was written first. */
+  async createOrRead(value: T): Promise<T> {
     return (await this.create(value)) ? value : this.require();
   }
 

@@ -8,7 +8,7 @@ import { eraseRun, indexedRuns, readRun } from './runs.js';
 import type { Entry } from './store.js';
 import { isHeld, releaseUpload } from './uploads.js';
 
-/** How long a described dataset is answered from the store, and a batch may take over its checks. */
+/** How long a described dataset is answered from the store, and a batch's check can be taken up again. */
 const SHARED_DATASET_AGES = 6;
 
 const isPast = (time: string): boolean => Date.parse(time) <= Date.now();
@@ -22,19 +22,19 @@ export class Expiry {
 
   constructor(
     private readonly archive: Archive,
-    private readonly settings: Settings,
+    private readonly retention: Settings['retention'],
   ) {}
 
-  /** Returns how many things it left alone because they are damaged or of a newer format. */
-  async sweep(): Promise<{ unreadable: number }> {
+  /** Spares the work and datasets named in `inUse`. Counts what it left alone as damaged or of a newer format. */
+  async sweep(inUse: string[]): Promise<{ unreadable: number }> {
     const { archive } = this;
-    const orphanAge = this.settings.retention.orphansMs;
+    const orphanAge = this.retention.orphansMs;
     await archive.store.dropUnfinishedWrites(new Date(Date.now() - orphanAge));
     await this.#each('runs/', (runId, entries) => this.#sweepRun(runId, entries));
     await this.#each('uploads/', (uploadId, entries) => this.#sweepUpload(uploadId, entries));
 
     const open = await indexedRuns(archive, 'open');
-    const live = new Set([...open, ...open.map(batchIdOf)]);
+    const live = new Set([...inUse, ...open, ...open.map(batchIdOf)]);
     const dropIdle = (folder: string, age: number): Promise<void> =>
       this.#each(folder, async (name, entries) => {
         if (!live.has(name) && idleFor(entries, age)) await archive.store.remove(`${folder}${name}/`);
@@ -68,7 +68,7 @@ export class Expiry {
   }
 
   #orphaned(entries: Entry[]): boolean {
-    return idleFor(entries, this.settings.retention.orphansMs);
+    return idleFor(entries, this.retention.orphansMs);
   }
 
   async #exists(runId: string): Promise<boolean> {
@@ -108,7 +108,7 @@ export class Expiry {
       if (lapsed) await releaseUpload(archive, uploadId, runId);
     }
     const whole = entries.some(({ key }) => key === files.upload.key);
-    const unused = whole ? idleFor(entries, this.settings.retention.uploadsMs) : this.#orphaned(entries);
+    const unused = whole ? idleFor(entries, this.retention.uploadsMs) : this.#orphaned(entries);
     if (unused && !(await isHeld(archive, uploadId))) await archive.store.remove(files.folder);
   }
 
@@ -122,7 +122,7 @@ export class Expiry {
   async #sweepKey(hash: string, entries: Entry[]): Promise<void> {
     const key = this.archive.idempotencyKey(hash);
     // A batch's key is there before the batch, for as long as its checks take.
-    const old = idleFor(entries, this.settings.retention.orphansMs * SHARED_DATASET_AGES);
+    const old = idleFor(entries, this.retention.orphansMs * SHARED_DATASET_AGES);
     const claim = old ? await key.read() : undefined;
     if (claim && !(await this.#exists(claim.id)) && !(await this.archive.batch(claim.id).read())) await key.remove();
   }

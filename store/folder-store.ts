@@ -3,18 +3,22 @@ import { link, mkdir, open, readdir, rename, rm, stat, statfs, unlink } from 'no
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { codeOf } from '../domain/errors.js';
-import { checkKey, StoreRefusal, type Content, type Entry, type Store } from './store.js';
+import { checkKey, StoreUnavailableError, type Content, type Entry, type Store } from './store.js';
 
-/** No key starts with a dot, so drafts can never be listed or read as content. */
-const DRAFTS = '.drafts';
+/** No key starts with a dot, so temporary files can never be listed or read as content. */
+const TEMP_FOLDER = '.drafts';
 
 /** The system's message has the path, which is not for every audience. */
-function refuse(error: unknown): never {
-  throw new StoreRefusal("The store's folder", codeOf(error) ?? 'no code', 'Check the disk and the permissions.');
+function throwUnavailable(error: unknown): never {
+  throw new StoreUnavailableError(
+    "The store's folder",
+    codeOf(error) ?? 'no code',
+    'Check the disk and the permissions.',
+  );
 }
 
 const unlessMissing = <T>(attempt: Promise<T>): Promise<T | undefined> =>
-  attempt.catch((error: unknown) => (codeOf(error) === 'ENOENT' ? undefined : refuse(error)));
+  attempt.catch((error: unknown) => (codeOf(error) === 'ENOENT' ? undefined : throwUnavailable(error)));
 
 /** Makes the folder only if `act` misses it, since each call to the disk is a trip through the thread pool. */
 function inFolder<T>(folder: string, act: () => Promise<T>): Promise<T> {
@@ -24,52 +28,53 @@ function inFolder<T>(folder: string, act: () => Promise<T>): Promise<T> {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       return act();
     })
-    .catch(refuse);
+    .catch(throwUnavailable);
 }
 
-async function writeDraft(path: string, content: Content): Promise<void> {
+async function writeTemp(path: string, content: Content): Promise<void> {
   const file = await inFolder(dirname(path), () => open(path, 'wx', 0o600));
   try {
     let empty = true;
     for await (const chunk of content instanceof Uint8Array ? [content] : content) {
-      await file.writeFile(chunk).catch(refuse);
+      await file.writeFile(chunk).catch(throwUnavailable);
       empty &&= chunk.length === 0;
     }
-    if (!empty) await file.sync().catch(refuse);
+    if (!empty) await file.sync().catch(throwUnavailable);
   } finally {
-    await file.close().catch(refuse);
+    await file.close().catch(throwUnavailable);
   }
 }
 
-/** A draft that stays is the sweep's, and must not make a write that landed look failed. */
-const dropDraft = (path: string): Promise<void> => unlink(path).catch(() => {});
+/** The sweep removes one that stays. That must not make a successful write look failed. */
+const removeTemp = (path: string): Promise<void> => unlink(path).catch(() => {});
 
 /** A store in a folder that only its owner can read. */
 export class FolderStore implements Store {
   constructor(readonly location: string) {}
 
   async write(key: string, content: Content): Promise<void> {
-    const [path, draft] = [this.#path(key), this.#newDraft()];
+    const [path, temp] = [this.#path(key), this.#newTempPath()];
     try {
-      await writeDraft(draft, content);
-      await inFolder(dirname(path), () => rename(draft, path));
+      await writeTemp(temp, content);
+      await inFolder(dirname(path), () => rename(temp, path));
     } catch (error) {
-      await dropDraft(draft);
+      await removeTemp(temp);
       throw error;
     }
   }
 
   async create(key: string, content: Uint8Array): Promise<boolean> {
-    const [path, draft] = [this.#path(key), this.#newDraft()];
+    const [path, temp] = [this.#path(key), this.#newTempPath()];
     try {
-      await writeDraft(draft, content);
-      await inFolder(dirname(path), () => link(draft, path));
+      await writeTemp(temp, content);
+      await inFolder(dirname(path), () => link(temp, path));
       return true;
     } catch (error) {
-      if (error instanceof StoreRefusal && error.kind === 'EEXIST' && (await unlessMissing(stat(path)))) return false;
+      if (error instanceof StoreUnavailableError && error.kind === 'EEXIST' && (await unlessMissing(stat(path))))
+        return false;
       throw error;
     } finally {
-      await dropDraft(draft);
+      await removeTemp(temp);
     }
   }
 
@@ -90,14 +95,14 @@ export class FolderStore implements Store {
   }
 
   remove(keyOrFolder: string): Promise<void> {
-    return rm(this.#path(keyOrFolder), { recursive: true, force: true, maxRetries: 3 }).catch(refuse);
+    return rm(this.#path(keyOrFolder), { recursive: true, force: true, maxRetries: 3 }).catch(throwUnavailable);
   }
 
   async dropUnfinishedWrites(before: Date): Promise<void> {
-    const drafts = join(this.location, DRAFTS);
-    for (const name of (await unlessMissing(readdir(drafts))) ?? []) {
-      const draft = await unlessMissing(stat(join(drafts, name)));
-      if (draft && draft.mtime < before) await unlessMissing(unlink(join(drafts, name)));
+    const folder = join(this.location, TEMP_FOLDER);
+    for (const name of (await unlessMissing(readdir(folder))) ?? []) {
+      const temp = await unlessMissing(stat(join(folder, name)));
+      if (temp && temp.mtime < before) await unlessMissing(unlink(join(folder, name)));
     }
   }
 
@@ -110,7 +115,7 @@ export class FolderStore implements Store {
     return join(this.location, checkKey(key));
   }
 
-  #newDraft(): string {
-    return join(this.location, DRAFTS, randomUUID());
+  #newTempPath(): string {
+    return join(this.location, TEMP_FOLDER, randomUUID());
   }
 }

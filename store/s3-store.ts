@@ -6,7 +6,7 @@ import { Upload } from '@aws-sdk/lib-storage';
 import pMap from 'p-map';
 import type { Environment } from '../config/settings.js';
 import { codeOf } from '../domain/errors.js';
-import { checkKey, StoreRefusal, type Content, type Entry, type Store } from './store.js';
+import { checkKey, StoreUnavailableError, type Content, type Entry, type Store } from './store.js';
 
 const REMOVALS_AT_ONCE = 8;
 const CONFLICT_TRIES = 5;
@@ -78,7 +78,7 @@ export class S3Store implements Store {
       } catch (error) {
         // The SDK repeats a request whose reply was lost, so the object that is in the way may be this call's own.
         if (statusOf(error) === 412) return (await this.#writerOf(key)) === writer;
-        // 409 is S3's answer while a rival's write is under way.
+        // 409 is S3's answer while another write is under way.
         if (statusOf(error) !== 409 || tries === CONFLICT_TRIES) throw this.#failure(error);
         await sleep(50 * tries);
       }
@@ -90,7 +90,7 @@ export class S3Store implements Store {
     if (!reply) return undefined;
     const { Body: body } = reply;
     if (!(body instanceof Readable)) throw new TypeError('The SDK gave no stream');
-    return Readable.from(this.#whileMoving(body), { objectMode: false }).once('close', () => body.destroy());
+    return Readable.from(this.#withIdleTimeout(body), { objectMode: false }).once('close', () => body.destroy());
   }
 
   async *list(folder: string): AsyncIterable<Entry> {
@@ -144,7 +144,7 @@ export class S3Store implements Store {
   }
 
   /** The SDK's time-outs end with the headers. This one runs while we wait for the server, and not for the reader. */
-  async *#whileMoving(body: Readable): AsyncIterable<Buffer> {
+  async *#withIdleTimeout(body: Readable): AsyncIterable<Buffer> {
     const silence = (): void => void body.destroy(Object.assign(new Error('Silent'), { name: 'TimeoutError' }));
     const chunks: AsyncIterable<Buffer> = body;
     let timer = setTimeout(silence, this.timeoutMs);
@@ -171,8 +171,8 @@ export class S3Store implements Store {
   }
 
   /** The SDK's errors quote the server, which may echo an access key, so only their kind is kept. */
-  #failure(error: unknown): StoreRefusal {
-    return new StoreRefusal(
+  #failure(error: unknown): StoreUnavailableError {
+    return new StoreUnavailableError(
       `The store at ${this.location}`,
       codeOf(error) ?? nameOf(error),
       'Check the bucket, the credentials, AWS_REGION and AWS_ENDPOINT_URL.',

@@ -9,8 +9,8 @@ export interface Entry {
 
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;
 
-/** The disk or the server would not do as asked, and may do so later. `kind` is its code for that, such as ENOSPC. */
-export class StoreRefusal extends FlowError {
+/** The disk or the server failed a request, which may succeed later. `kind` is its error code, such as ENOSPC. */
+export class StoreUnavailableError extends FlowError {
   constructor(
     store: string,
     readonly kind: string,

@@ -3,15 +3,15 @@ import { isGrpcServiceError, ScheduleAlreadyRunning, type Client } from '@tempor
 import { z } from 'zod';
 import type { Dependencies } from '../activities/dependencies.js';
 import { InvalidInputError, StoreError } from '../domain/errors.js';
-import { ANALYSIS_QUEUE, ATTRIBUTES, SWEEP_SCHEDULE } from '../domain/temporal/contract.js';
+import { ATTRIBUTES, SWEEP_SCHEDULE, workflowStart, type WorkflowStart } from '../domain/temporal/contract.js';
 import { checkStore } from './store-check.js';
 
 const attributes = Object.values(ATTRIBUTES);
 const TYPES = { KEYWORD: { code: 2, word: 'Keyword' }, KEYWORD_LIST: { code: 7, word: 'KeywordList' } } as const;
 
-const LOOKS = { most: 120, refused: 8 };
+const MOST_CHECKS = { most: 120, refused: 8 };
 /** gRPC's NOT_FOUND, which a namespace is for its first seconds, ALREADY_EXISTS, RESOURCE_EXHAUSTED and UNAVAILABLE. */
-const PASSING = [5, 6, 8, 14];
+const TRANSIENT_CODES = [5, 6, 8, 14];
 
 export const attributeFlags = (): string[] =>
   attributes.flatMap(({ name, type }) => ['--search-attribute', `${name}=${TYPES[type].word}`]);
@@ -43,14 +43,15 @@ export async function registerAttributes(
   let missing = await missingAttributes(temporal);
   let refusal: string | undefined;
   let added = false;
-  // A refusal may only mean that another worker was first, so even then it looks a few more times.
-  for (let looks = 0; missing.length > 0 && looks < (refusal ? LOOKS.refused : LOOKS.most); looks += 1) {
+  // A refusal may only mean that another worker was first, so even then it checks a few more times.
+  for (let checks = 0; missing.length > 0 && checks < (refusal ? MOST_CHECKS.refused : MOST_CHECKS.most); checks += 1) {
     if (!added && !refusal) {
       try {
         await add(Object.fromEntries(missing.map(({ name, type }) => [name, TYPES[type].code])));
         added = true;
       } catch (error) {
-        if (isGrpcServiceError(error) && !PASSING.includes(error.code)) refusal = error.details || `code ${error.code}`;
+        if (isGrpcServiceError(error) && !TRANSIENT_CODES.includes(error.code))
+          refusal = error.details || `code ${error.code}`;
       }
     }
     await sleep(500);
@@ -63,27 +64,20 @@ export async function registerAttributes(
   );
 }
 
-const SWEEP = {
-  workflowType: 'sweep',
-  taskQueue: ANALYSIS_QUEUE,
-  staticSummary: 'Remove expired and orphaned data from the store',
-};
+const sweep = (workflowId: string): WorkflowStart =>
+  workflowStart('sweep', workflowId, 'Remove expired and orphaned data from the store');
 
 /** For a worker that serves one command, and so is not there when a schedule fires. */
 export async function sweepOnce(dependencies: Dependencies): Promise<void> {
   const { temporal } = dependencies;
   await checkStore(dependencies);
-  const { workflowType, ...options } = SWEEP;
-  await temporal.workflow.start(workflowType, {
-    ...options,
-    workflowId: 'sweep-at-start',
-    workflowIdConflictPolicy: 'USE_EXISTING',
-  });
+  const start = sweep('sweep-at-start');
+  await temporal.workflow.start(start.workflowType, { ...start, workflowIdConflictPolicy: 'USE_EXISTING' });
 }
 
 const scheduleMemo = z.object({ store: z.string() });
 
-/** The schedule also names the deployment's store, so that a worker with another one is turned away. */
+/** The schedule also names the deployment's store, so that a worker with another one refuses to start. */
 export async function scheduleSweeps({ temporal, archive, settings }: Dependencies): Promise<void> {
   const store = await archive.id();
   const spec = { intervals: [{ every: settings.intervals.sweepMs }] };
@@ -91,7 +85,7 @@ export async function scheduleSweeps({ temporal, archive, settings }: Dependenci
     await temporal.schedule.create({
       scheduleId: SWEEP_SCHEDULE,
       spec,
-      action: { type: 'startWorkflow', workflowId: 'sweep', ...SWEEP },
+      action: { type: 'startWorkflow', ...sweep('sweep') },
       policies: { overlap: 'SKIP', catchupWindow: '1m' },
       memo: { store },
     });

@@ -7,6 +7,7 @@ import { Runtime } from '@temporalio/worker';
 import { z } from 'zod';
 import { codeOf, InvalidInputError } from '../domain/errors.js';
 import type { Usage } from '../domain/temporal/admission.js';
+import { query, runningWorkflows } from '../domain/temporal/contract.js';
 import { usedBytes } from '../store/capacity.js';
 import type { RunningWorker } from './worker.js';
 
@@ -30,27 +31,26 @@ function every(ms: number, measure: () => Promise<void>): () => void {
 }
 
 /** Of every gate, since a client may pin its runs to another service than the worker's own. */
-async function placesIn(temporal: Client): Promise<Usage[]> {
+async function slotUsage(temporal: Client): Promise<Usage[]> {
   const gates = [];
-  const query = "WorkflowType = 'admission' AND ExecutionStatus = 'Running'";
-  for await (const { workflowId } of temporal.workflow.list({ query }))
-    gates.push(usage.parse(await temporal.workflow.getHandle(workflowId).query('usage')));
+  for await (const { workflowId } of temporal.workflow.list({ query: runningWorkflows('admission') }))
+    gates.push(usage.parse(await temporal.workflow.getHandle(workflowId).query(...query('usage'))));
   return gates;
 }
 
 function updateGauges({ dependencies: { temporal, archive, settings } }: RunningWorker): () => void {
   const gauge = (name: string, description: string): MetricGauge =>
     Runtime.instance().metricMeter.createGauge(name, 'int', undefined, description);
-  const places = [
-    ['inUse', gauge('flow_places_in_use', 'Places held at the service, in the whole deployment')],
-    ['waiting', gauge('flow_places_waiting', 'Workflows in line for a place, in the whole deployment')],
+  const slots = [
+    ['inUse', gauge('flow_places_in_use', 'Slots held at the service, in the whole deployment')],
+    ['waiting', gauge('flow_places_waiting', 'Workflows queued for a slot, in the whole deployment')],
   ] as const;
   const storeBytes = gauge('flow_store_bytes', 'The size of the store');
   const stops = [
     every(settings.intervals.auditMs, async () => {
-      const gates = await temporal.withDeadline(Date.now() + GATES_MS, () => placesIn(temporal));
+      const gates = await temporal.withDeadline(Date.now() + GATES_MS, () => slotUsage(temporal));
       for (const kind of usage.keyof().options) {
-        for (const [field, metric] of places) {
+        for (const [field, metric] of slots) {
           const total = gates.reduce((sum, gate) => sum + gate[kind][field], 0);
           metric.set(total, { kind });
         }

@@ -6,8 +6,8 @@ import { monitor } from './monitoring.js';
 import { checkStore } from './store-check.js';
 import { startWorker, type RunningWorker } from './worker.js';
 
-/** A worker that stays: it prepares the namespace, schedules the sweep, and can be monitored. */
-export async function startLastingWorker(address: string, settings: Settings): Promise<RunningWorker> {
+/** A long-running worker: it prepares the namespace, schedules the sweep, and can be monitored. */
+export async function startStandaloneWorker(address: string, settings: Settings): Promise<RunningWorker> {
   async function prepare(dependencies: Dependencies): Promise<void> {
     const { temporal } = dependencies;
     await checkStore(dependencies);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Dependencies } from '../activities/dependencies.js';
 import { InvalidInputError } from '../domain/errors.js';
-import { StoreRefusal, type Store } from '../store/store.js';
+import { StoreUnavailableError, type Store } from '../store/store.js';
 
 const NOTHING = new Uint8Array();
 
@@ -17,7 +17,7 @@ async function createsOnce(store: Store): Promise<boolean> {
 export async function checkStore({ archive: { store }, settings }: Dependencies): Promise<void> {
   const name = settings.store.location === undefined ? 'REACTOME_FLOW_HOME' : 'REACTOME_FLOW_STORE';
   const exclusive = await createsOnce(store).catch((error: unknown) => {
-    if (!(error instanceof StoreRefusal)) throw error;
+    if (!(error instanceof StoreUnavailableError)) throw error;
     // A full disk is no wrong setting, and it takes a worker to sweep it.
     if (['ENOSPC', 'EDQUOT'].includes(error.kind)) return undefined;
     throw new InvalidInputError(`${name}: ${error.message}`);

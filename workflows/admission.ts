@@ -1,86 +1,62 @@
 import {
   condition,
   continueAsNew,
-  defineQuery,
-  defineSignal,
   getExternalWorkflowHandle,
   setCurrentDetails,
-  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { PlaceRequest } from '../activities/admission.js';
-import {
-  admit,
-  join,
-  leave,
-  nextInLine,
-  placeInLine,
-  sameTicket,
-  usage,
-  type Line,
-  type Ticket,
-  type Usage,
-} from '../domain/temporal/admission.js';
-import { admittedSignal } from './slots.js';
+import { admit, enqueue, nextToAdmit, queuePosition, release, sameSlot, usage } from '../domain/temporal/admission.js';
+import type { Gate, Slot } from '../domain/temporal/admission.js';
+import { signal } from '../domain/temporal/contract.js';
+import { onQuery, onSignal } from './handlers.js';
 import { step } from './steps.js';
 
-const requestSignal = defineSignal<[PlaceRequest]>('request');
-const releaseSignal = defineSignal<[Ticket]>('release');
-const placeQuery = defineQuery<number | null, [string]>('placeInLine');
-const usageQuery = defineQuery<Usage>('usage');
-
-/** Few, since every run waits while another worker replays them. */
+/** Kept small: replaying this history blocks admission. */
 const EVENTS_PER_EXECUTION = 500;
 const AUDITED_AT_ONCE = 16;
-/** With nobody waiting, an audit is only needed to end the runs that an operator terminated. */
-const UNHURRIED_AUDITS = 3;
+/** With an empty queue, audits are this many times rarer: they only end the runs that an operator terminated. */
+const IDLE_AUDIT_FACTOR = 3;
 
-interface GateState extends Line {
-  auditMs: number;
-}
-
-const describe = (line: Line): string =>
+const describe = (gate: Gate): string =>
   [
-    ...Object.entries(usage(line)).map(
-      ([kind, { inUse, waiting }]) => `**${kind}**: ${inUse} of ${line.limit} places in use, ${waiting} waiting.`,
+    ...Object.entries(usage(gate)).map(
+      ([kind, { inUse, waiting }]) => `**${kind}**: ${inUse} of ${gate.limit} slots in use, ${waiting} waiting.`,
     ),
-    ...line.holders.slice(0, AUDITED_AT_ONCE).map(({ workflowId, kind }) => `Holding (${kind}): \`${workflowId}\``),
+    ...gate.holders.slice(0, AUDITED_AT_ONCE).map(({ workflowId, kind }) => `Holding (${kind}): \`${workflowId}\``),
   ].join('\n\n');
 
-/** The gate: one long-lived workflow that hands out the places at a service, and takes back those of the dead. */
-export async function admission(
-  gate: GateState = { limit: 1, auditMs: 5000, holders: [], waiting: [] },
-): Promise<void> {
+/** The gate: one long-lived workflow that grants the slots at a service, and releases those held by closed workflows. */
+export async function admission(gate: Gate = { limit: 1, auditMs: 5000, holders: [], waiting: [] }): Promise<void> {
   const granting = new Set<Promise<void>>();
   /** The history's length in the workflow task that brought the latest signal. */
   let signalledAt = 0;
 
-  function grant(ticket: Ticket): void {
-    const sent: Promise<void> = getExternalWorkflowHandle(ticket.workflowId)
-      .signal(admittedSignal, ticket)
-      .catch(() => leave(gate, ({ workflowId }) => workflowId === ticket.workflowId))
+  function grant(slot: Slot): void {
+    const sent: Promise<void> = getExternalWorkflowHandle(slot.workflowId)
+      .signal(...signal('admitted', slot))
+      .catch(() => release(gate, ({ workflowId }) => workflowId === slot.workflowId))
       .finally(() => granting.delete(sent));
     granting.add(sent);
   }
 
-  setHandler(requestSignal, ({ ticket, limit, auditMs }) => {
+  onSignal('request', ({ ticket: slot, limit, auditMs }) => {
     signalledAt = workflowInfo().historyLength;
     Object.assign(gate, { limit, auditMs });
     // A holder that asks again has been reset, or started anew under the same id.
-    if (gate.holders.some((holder) => sameTicket(holder, ticket))) grant(ticket);
-    else join(gate, ticket);
+    if (gate.holders.some((holder) => sameSlot(holder, slot))) grant(slot);
+    else enqueue(gate, slot);
   });
-  setHandler(releaseSignal, (ticket) => {
+  onSignal('release', (slot) => {
     signalledAt = workflowInfo().historyLength;
-    leave(gate, (other) => sameTicket(other, ticket));
+    release(gate, (other) => sameSlot(other, slot));
   });
-  setHandler(placeQuery, (workflowId) => placeInLine(gate, workflowId));
-  setHandler(usageQuery, () => usage(gate));
+  onQuery('placeInLine', (workflowId) => queuePosition(gate, workflowId));
+  onQuery('usage', () => usage(gate));
 
   async function auditForever(): Promise<void> {
     for (let turn = 0; ; turn += 1) {
       await condition(() => gate.holders.length > 0);
-      await condition(() => false, gate.auditMs * (gate.waiting.length > 0 ? 1 : UNHURRIED_AUDITS), {
+      await condition(() => false, gate.auditMs * (gate.waiting.length > 0 ? 1 : IDLE_AUDIT_FACTOR), {
         summary: 'Until the next audit',
       });
       const from = (turn * AUDITED_AT_ONCE) % Math.max(gate.holders.length, 1);
@@ -89,14 +65,14 @@ export async function admission(
       const gone = await step('Check that the holders still run', { retry: { maximumAttempts: 1 } })
         .auditHolders(audited.map(({ workflowId }) => workflowId))
         .catch((): string[] => []);
-      leave(gate, (ticket) => audited.includes(ticket) && gone.includes(ticket.workflowId));
+      release(gate, (slot) => audited.includes(slot) && gone.includes(slot.workflowId));
     }
   }
   auditForever().catch(() => {});
 
   // Temporal refuses to continue as new if a signal has come in meanwhile, and runs the task again with that signal.
-  // Insisting then would fail again and again on a busy gate, so it only tries in a task that brought none.
-  function mayRenew(): boolean {
+  // Retrying then would keep failing on a busy gate, so it only tries in a task that brought none.
+  function mayContinueAsNew(): boolean {
     const { historyLength } = workflowInfo();
     return historyLength > Math.max(EVENTS_PER_EXECUTION, signalledAt) && granting.size === 0;
   }
@@ -104,7 +80,7 @@ export async function admission(
   do {
     admit(gate).forEach(grant);
     setCurrentDetails((described = describe(gate)));
-    await condition(() => mayRenew() || nextInLine(gate) !== undefined || describe(gate) !== described);
-  } while (!mayRenew());
+    await condition(() => mayContinueAsNew() || nextToAdmit(gate) !== undefined || describe(gate) !== described);
+  } while (!mayContinueAsNew());
   await continueAsNew<typeof admission>(gate);
 }

@@ -3,69 +3,69 @@ import type { OpenedRun } from '../activities/records.js';
 import { withDeadline } from './deadline.js';
 import { ending, endingOf, failureFor, type Ending } from './failures.js';
 import { fetchDataset } from './fetch-dataset.js';
-import { Places } from './slots.js';
-import { Commentary } from './stage-reporter.js';
+import { Slots } from './slots.js';
+import { StageReporter } from './stage-reporter.js';
 import { bookkeeping, setHeartbeatTimeout, step } from './steps.js';
 
-async function analyse(opened: OpenedRun, places: Places, commentary: Commentary): Promise<void> {
+async function analyse(opened: OpenedRun, slots: Slots, reporter: StageReporter): Promise<void> {
   const { runId, service, batchId } = opened;
   const run = { runId, service };
 
   for (const dataset of opened.toFetch) {
-    await fetchDataset({ service, scope: batchId ?? runId, dataset }, places, {
-      onStart: () => commentary.enter('loading'),
+    await fetchDataset({ service, scope: batchId ?? runId, dataset }, slots, {
+      onStart: () => reporter.enter('loading'),
     });
   }
 
-  commentary.enter('checking');
-  commentary.note(await step('Check the method, parameters and design').check(run));
+  reporter.enter('checking');
+  reporter.addAttributes(await step('Check the method, parameters and design').check(run));
 
-  await places.hold('analysis', async () => {
-    commentary.enter('submitting');
+  await slots.hold('analysis', async () => {
+    reporter.enter('submitting');
     await step('Submit to ReactomeGSA').submit(run);
-    commentary.enter('analysing');
+    reporter.enter('analysing');
     await step('Follow the analysis at ReactomeGSA').poll(run);
   });
 
-  commentary.enter('collecting');
+  reporter.enter('collecting');
   const { release, whole } = await step('Store the result').collect(run);
-  commentary.note({ release });
+  reporter.addAttributes({ release });
   if (!whole) throw failureFor(ending('empty_result'));
 }
 
-function analyseInTime(run: OpenedRun, commentary: Commentary): Promise<void> {
+function analyseInTime(run: OpenedRun, reporter: StageReporter): Promise<void> {
   const { service, batchId, deadlineMs } = run;
-  const places = new Places(service, batchId !== undefined, () => commentary.enter('waiting'));
+  const slots = new Slots(service, { batch: batchId !== undefined }, () => reporter.enter('waiting'));
+  let extendedToCollect = false;
 
-  let reprieved = false;
-
-  async function excused(since: number): Promise<number> {
-    // A batch waits out a long line or an outage instead of burning through its rows.
+  async function deadlineExtensionMs(since: number): Promise<number> {
+    // Time in the queue or in an outage does not count for a batch, which would otherwise fail row after row.
     if (batchId !== undefined) {
       const lost = Math.max(
-        Math.min(places.waitedUntil, Date.now()) - since,
+        Math.min(slots.waitedUntil, Date.now()) - since,
         await bookkeeping.outageSince(service, since),
       );
-      if (lost > 0) return lost;
+      // The floor keeps a long outage from filling the history with ever shorter timers.
+      if (lost > 0) return Math.max(lost, deadlineMs / 2);
     }
-    // The time may have passed with no worker running, and the result be there for the taking.
-    if (reprieved) return 0;
-    const lastLook = step('Deadline: is the result ready?', {
+    // The deadline may have passed while no worker was running, with the result ready at the service.
+    if (extendedToCollect) return 0;
+    const lastPoll = step('Deadline: is the result ready?', {
       scheduleToCloseTimeout: '5s',
       retry: { maximumAttempts: 1 },
     });
-    reprieved = await lastLook.isReady({ runId: run.runId, service }).catch(() => false);
-    return Number(reprieved);
+    extendedToCollect = await lastPoll.isReady({ runId: run.runId, service }).catch(() => false);
+    return extendedToCollect ? deadlineMs / 2 : 0;
   }
-  return withDeadline(deadlineMs, () => analyse(run, places, commentary), excused);
+  return withDeadline(deadlineMs, () => analyse(run, slots, reporter), deadlineExtensionMs);
 }
 
-async function open(input: unknown, commentary: Commentary): Promise<OpenedRun> {
+async function open(input: unknown, reporter: StageReporter): Promise<OpenedRun> {
   const run = await CancellationScope.nonCancellable(() =>
     bookkeeping.openRun(input, workflowInfo().firstExecutionRunId),
   );
   setHeartbeatTimeout(run.heartbeatTimeoutMs);
-  commentary.note({
+  reporter.addAttributes({
     owner: run.owner,
     batch: run.batchId,
     source: [...run.publicDatasets.map(({ source }) => source), ...(run.uploads > 0 ? ['upload'] : [])],
@@ -74,17 +74,14 @@ async function open(input: unknown, commentary: Commentary): Promise<OpenedRun> 
   return run;
 }
 
-/**
- * One ReactomeGSA analysis. The input is a request for public datasets in plain JSON, or `{store}` where the
- * library has put the request into the store. Either way the workflow's id is the run's id.
- */
+/** One ReactomeGSA analysis. The workflow's id is the run's id. */
 export async function analysis(input: unknown): Promise<{ runId: string; outcome: 'complete' }> {
-  const commentary = new Commentary();
+  const reporter = new StageReporter();
   let run: OpenedRun | undefined;
   let end: Ending | undefined;
   try {
-    run = await open(input, commentary);
-    if (!run.ended) await analyseInTime(run, commentary);
+    run = await open(input, reporter);
+    if (!run.ended) await analyseInTime(run, reporter);
   } catch (error) {
     end = endingOf(error);
   }
@@ -94,7 +91,7 @@ export async function analysis(input: unknown): Promise<{ runId: string; outcome
     const recorded = await CancellationScope.nonCancellable(() => bookkeeping.closeRun(runId, end?.reason ?? null));
     if (recorded !== (end?.reason ?? null)) end = recorded ? ending(recorded) : undefined;
   }
-  commentary.end(end?.reason);
+  reporter.end(end?.reason);
   if (end) throw failureFor(end, CancellationScope.current().consideredCancelled);
   return { runId: workflowInfo().workflowId, outcome: 'complete' };
 }

@@ -1,18 +1,19 @@
-import type { DatasetErrand } from '../domain/datasets/catalogue.js';
+import type { Workflows } from '../domain/temporal/contract.js';
 import { withDeadline } from './deadline.js';
 import { endingOf, failureFor } from './failures.js';
 import { fetchDataset } from './fetch-dataset.js';
-import { Places } from './slots.js';
+import { Slots } from './slots.js';
+import { setAttributes } from './stage-reporter.js';
 import { bookkeeping } from './steps.js';
 
 /** Fetches a public dataset with no analysis: to describe it, or for the rows of a batch to share. */
-export async function dataset({ scope, dataset, forBatch, deadlineMs, ...errand }: DatasetErrand): Promise<void> {
-  const service = errand.service ?? (await bookkeeping.defaultService());
+export const dataset: Workflows['dataset'] = async ({ scope, dataset, forBatch, deadlineMs, owner, ...input }) => {
+  if (owner !== undefined) setAttributes({ owner });
+  const service = input.service ?? (await bookkeeping.defaultService());
+  const slots = new Slots(service, { batch: forBatch, owner });
   try {
-    await withDeadline(deadlineMs, () =>
-      fetchDataset({ service, scope, dataset }, new Places(service, forBatch), { withMatrix: forBatch }),
-    );
+    await withDeadline(deadlineMs, () => fetchDataset({ service, scope, dataset }, slots, { withMatrix: forBatch }));
   } catch (error) {
     throw failureFor(endingOf(error), true);
   }
-}
+};

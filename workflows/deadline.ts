@@ -1,14 +1,11 @@
 import { CancellationScope, sleep } from '@temporalio/workflow';
 import { ending, failureFor } from './failures.js';
 
-/**
- * Cancels `work` when its time is up. `excused` is asked then how much of the time since a moment should not
- * count, and the deadline moves by that much.
- */
+/** Cancels `work` when its time is up. `extensionMs` is asked then, with the time of the last start or extension. */
 export async function withDeadline<T>(
   deadlineMs: number,
   work: () => Promise<T>,
-  excused: (sinceMs: number) => Promise<number> = () => Promise.resolve(0),
+  extensionMs: (sinceMs: number) => Promise<number> = () => Promise.resolve(0),
 ): Promise<T> {
   const [working, clock] = [new CancellationScope(), new CancellationScope()];
   let expired = false;
@@ -17,9 +14,7 @@ export async function withDeadline<T>(
     for (let left = deadlineMs; left > 0;) {
       const since = Date.now();
       await sleep(left, { summary: 'Deadline' });
-      const extra = await excused(since);
-      // A floor keeps a long outage from filling the history with ever shorter timers.
-      left = extra > 0 ? Math.max(extra, deadlineMs / 2) : 0;
+      left = await extensionMs(since);
     }
     expired = true;
     working.cancel();

@@ -1,7 +1,7 @@
 import { isCancellation } from '@temporalio/workflow';
 import type { DatasetJob } from '../activities/gsa/datasets.js';
 import { endingOf } from './failures.js';
-import type { Places } from './slots.js';
+import type { Slots } from './slots.js';
 import { step } from './steps.js';
 
 const MOST_LOADS = 4;
@@ -16,16 +16,16 @@ async function loadAndKeep(job: DatasetJob, withMatrix: boolean): Promise<void> 
       if (withMatrix) await step(`Store the matrix of ${accession}`).download(job, datasetId);
       return;
     } catch (error) {
-      // The service keeps a loaded dataset only for a while, and loading it again is the cure.
+      // The service keeps a loaded dataset only for a while, so it is loaded again.
       if (isCancellation(error) || endingOf(error).reason !== 'dataset_expired' || loads === MOST_LOADS) throw error;
     }
   }
 }
 
-/** Brings a public dataset into the store, holding one of the service's places for loads meanwhile. */
+/** Brings a public dataset into the store, holding a load slot meanwhile. */
 export function fetchDataset(
   job: DatasetJob,
-  places: Places,
+  slots: Slots,
   { withMatrix = true, onStart = (): void => {} } = {},
 ): Promise<void> {
   const { scope, dataset } = job;
@@ -33,5 +33,5 @@ export function fetchDataset(
     onStart();
     return loadAndKeep(job, withMatrix);
   };
-  return places.hold('load', work, [scope, dataset.source, dataset.accession, dataset.k].join('/'));
+  return slots.hold('load', work, [scope, dataset.source, dataset.accession, dataset.k].join('/'));
 }

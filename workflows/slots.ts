@@ -1,51 +1,48 @@
-import { CancellationScope, condition, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
-import { sameTicket, type PlaceKind, type Ticket } from '../domain/temporal/admission.js';
+import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow';
+import { sameSlot, type Slot, type SlotKind } from '../domain/temporal/admission.js';
+import { onSignal } from './handlers.js';
 import { bookkeeping, step } from './steps.js';
 
-export const admittedSignal = defineSignal<[Ticket]>('admitted');
+/** A free slot is granted well within this, so a run that does not have to wait never shows as waiting. */
+const GRANT_MS = 1000;
 
-/** A free place is granted well within this, so a run that does not have to wait never says that it does. */
-const PROMPT_MS = 1000;
-
-/** One workflow's dealings with the gate of its service. */
-export class Places {
-  /** When it last waited in line, or Infinity while it does. */
+/** Takes and releases one workflow's slots at the gate of its service. */
+export class Slots {
+  /** When it last left the queue, or Infinity while it is in it. */
   waitedUntil = 0;
-  #granted: Ticket[] = [];
+  #granted: Slot[] = [];
 
   constructor(
     private readonly service: string,
-    private readonly batch: boolean,
+    private readonly holder: Pick<Slot, 'batch' | 'owner'>,
     private readonly onWait: () => void = () => {},
   ) {
-    setHandler(admittedSignal, (ticket) => void this.#granted.push(ticket));
+    onSignal('admitted', (slot) => void this.#granted.push(slot));
   }
 
-  /** Waits for a place at the service, and holds it while `work` runs. */
-  async hold<T>(kind: PlaceKind, work: () => Promise<T>, subject?: string): Promise<T> {
-    const ticket: Ticket = { workflowId: workflowInfo().workflowId, kind, batch: this.batch, subject };
-    const isGranted = (): boolean => this.#granted.some((granted) => sameTicket(granted, ticket));
-    const reminding = new CancellationScope();
-    let reminders: Promise<unknown> | undefined;
+  /** Waits for a slot, and holds it while `work` runs. */
+  async hold<T>(kind: SlotKind, work: () => Promise<T>, subject?: string): Promise<T> {
+    const slot: Slot = { workflowId: workflowInfo().workflowId, kind, ...this.holder, subject };
+    const isGranted = (): boolean => this.#granted.some((granted) => sameSlot(granted, slot));
+    const renewing = new CancellationScope();
+    let renewals: Promise<unknown> | undefined;
     this.#granted = [];
     try {
-      await bookkeeping.requestPlace(this.service, ticket);
-      if (!(await condition(isGranted, PROMPT_MS, { summary: 'Ask for a place' }))) {
+      await bookkeeping.requestPlace(this.service, slot);
+      if (!(await condition(isGranted, GRANT_MS, { summary: 'Ask for a slot' }))) {
         this.onWait();
         this.waitedUntil = Infinity;
-        reminders = reminding
-          .run(() => step(`Wait in line for a place (${kind})`).waitInLine(this.service, ticket))
-          .catch(() => {});
+        renewals = renewing.run(() => step(`Wait for a slot (${kind})`).waitInLine(this.service, slot)).catch(() => {});
         await condition(isGranted);
-        reminding.cancel();
+        renewing.cancel();
         this.waitedUntil = Date.now();
       }
       return await work();
     } finally {
       await CancellationScope.nonCancellable(async () => {
-        // A reminder that arrived after the release would take a place again.
-        await reminders;
-        await bookkeeping.returnPlace(this.service, ticket);
+        // A request that arrived after the release would take a slot again.
+        await renewals;
+        await bookkeeping.returnPlace(this.service, slot);
       });
     }
   }

@@ -1,21 +1,12 @@
-import {
-  defineQuery,
-  log,
-  metricMeter,
-  setCurrentDetails,
-  setHandler,
-  upsertSearchAttributes,
-  workflowInfo,
-} from '@temporalio/workflow';
-import { outcomeOf, REASONS, type Outcome, type Reason, type Stage } from '../domain/runs/outcomes.js';
+import { log, metricMeter, setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
+import { outcomeOf, REASONS, type Reason, type Stage } from '../domain/runs/outcomes.js';
 import { ATTRIBUTES } from '../domain/temporal/contract.js';
-
-const statusQuery = defineQuery<{ stage: Stage; outcome?: Outcome; reason?: Reason }>('status');
+import { onQuery } from './handlers.js';
 
 type Keyword = Exclude<keyof typeof ATTRIBUTES, 'source' | 'accession'>;
-export type Labels = Partial<Record<Keyword, string | null>> & { source?: string[]; accession?: string[] };
+export type Attributes = Partial<Record<Keyword, string | null>> & { source?: string[]; accession?: string[] };
 
-export function label({ source, accession, ...keywords }: Labels): void {
+export function setAttributes({ source, accession, ...keywords }: Attributes): void {
   const { source: sources, accession: accessions, ...keys } = ATTRIBUTES;
   const given: Record<string, string | null | undefined> = keywords;
   upsertSearchAttributes([
@@ -28,7 +19,7 @@ export function label({ source, accession, ...keywords }: Labels): void {
 const DETAILS: Record<Exclude<Stage, 'ended'>, string> = {
   starting: 'Reading the request.',
   waiting:
-    'Waiting for a place at ReactomeGSA. Nothing is wrong: each attempt of `waitInLine` only renews the request. The `admission` workflow shows who holds the places.',
+    'Waiting for a slot at ReactomeGSA. Nothing is wrong: each attempt of `waitInLine` only renews the request. The `admission` workflow shows who holds the slots.',
   loading: 'Fetching a public dataset through ReactomeGSA into the store.',
   checking: 'Checking the method, the parameters and the design.',
   submitting: 'Submitting to ReactomeGSA. If it is down or full, the pending activity says so and keeps trying.',
@@ -47,24 +38,24 @@ function endingDetails(reason: Reason | undefined): string {
 }
 
 /** Tells operators where a run stands: by query, search attributes, the UI's details and metrics. */
-export class Commentary {
+export class StageReporter {
   #stage: Stage = 'starting';
   #since = Date.now();
   #reason?: Reason;
-  #pending: Labels = {};
+  #pending: Attributes = {};
 
   constructor() {
     log.info('Run started');
     setCurrentDetails(DETAILS.starting);
-    setHandler(statusQuery, () => ({
+    onQuery('status', () => ({
       stage: this.#stage,
       ...(this.#stage === 'ended' && { outcome: outcomeOf(this.#reason), reason: this.#reason }),
     }));
   }
 
-  /** Labels go out with the next stage, which saves an event each. */
-  note(labels: Labels): void {
-    this.#pending = { ...this.#pending, ...labels };
+  /** They are sent with the next stage, which saves an event each. */
+  addAttributes(attributes: Attributes): void {
+    this.#pending = { ...this.#pending, ...attributes };
   }
 
   enter(stage: Exclude<Stage, 'ended'>): void {
@@ -74,7 +65,7 @@ export class Commentary {
   end(reason: Reason | undefined): void {
     const outcome = outcomeOf(reason);
     this.#reason = reason;
-    this.note({ outcome, reason });
+    this.addAttributes({ outcome, reason });
     this.#move('ended', endingDetails(reason));
     log[outcome === 'failed' || outcome === 'timed_out' ? 'warn' : 'info']('Run ended', { outcome, reason });
     metricMeter
@@ -86,7 +77,7 @@ export class Commentary {
     metricMeter
       .createHistogram('flow_stage_duration', 'int', 'ms', 'Milliseconds that a run spent in a stage')
       .record(Date.now() - this.#since, { stage: this.#stage });
-    label({ ...this.#pending, stage });
+    setAttributes({ ...this.#pending, stage });
     setCurrentDetails(details);
     [this.#stage, this.#since, this.#pending] = [stage, Date.now(), {}];
   }

@@ -25,7 +25,7 @@ export const step = (summary: string, options: ActivityOptions = {}): Activities
     ...options,
   });
 
-/** Brief, repeatable notes to the store or the gate. As local activities they cost one event and no round trip. */
+/** Brief, idempotent calls to the store or the gate. As local activities they cost one event and no round trip. */
 export const bookkeeping = proxyLocalActivities<Activities>({
   startToCloseTimeout: '30s',
   localRetryThreshold: '5s',

@@ -1,14 +1,15 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Method } from '../../domain/analysis/methods.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import type { Progress } from '../../domain/runs/status.js';
-import { planFromStore } from '../../store/planning.js';
 import type { Dependencies } from '../dependencies.js';
+import { planFromStore } from '../planning.js';
 import { classifyFailedAnalysis } from './classify.js';
 import { storeResult } from './collect.js';
-import { pollCadence } from './poll-delay.js';
+import { pollDelay } from './poll-delay.js';
 import type { StatusReply } from './replies.js';
-import { withService } from './with-service.js';
 import { submitOnce } from './submit.js';
+import { withService } from './with-service.js';
 
 /** A run, and the hash of the service address that it is pinned to. */
 export interface RunRef {
@@ -38,7 +39,7 @@ function progressIn({ completed, description }: StatusReply): Progress {
 export function createAnalysisActivities(dependencies: Dependencies): AnalysisActivities {
   const { archive, settings } = dependencies;
   const listedMethods = new Map<string, { at: number; methods: Method[] }>();
-  const submitting = new Map<string, Promise<void>>();
+  const submitting = new Map<string, LimitFunction>();
 
   return {
     check: ({ runId, service }) =>
@@ -54,20 +55,23 @@ export function createAnalysisActivities(dependencies: Dependencies): AnalysisAc
       }),
 
     submit: ({ runId, service }) =>
-      withService(dependencies, service, async (session) => {
+      withService(dependencies, service, async (calls) => {
         // Temporal retries an attempt whose heartbeats it missed, though that one may be about to get its receipt.
-        const earlier = submitting.get(runId)?.catch(() => {}) ?? Promise.resolve();
-        const attempt = earlier.then(() => submitOnce(dependencies, session, runId));
-        submitting.set(runId, attempt);
-        await attempt.finally(() => submitting.get(runId) === attempt && submitting.delete(runId));
+        const lock = submitting.get(runId) ?? pLimit(1);
+        submitting.set(runId, lock);
+        await lock(async () => {
+          await submitOnce(dependencies, calls, runId).finally(
+            () => lock.pendingCount === 0 && submitting.delete(runId),
+          );
+        });
       }),
 
     poll: ({ runId, service }) =>
-      withService(dependencies, service, async ({ gsa, insist, pause, report }) => {
+      withService(dependencies, service, async ({ gsa, retryUntilAnswered, pause, report }) => {
         const { analysisId, at } = await archive.work(runId).receipt.require();
-        const delayAfter = pollCadence();
+        const delayAfter = pollDelay();
         for (;;) {
-          const reply = await insist(() => gsa.status(analysisId));
+          const reply = await retryUntilAnswered(() => gsa.status(analysisId));
           if (reply.status === 'complete') return;
           if (reply.status === 'failed') throw classifyFailedAnalysis(reply.description);
           const [progress, elapsed] = [progressIn(reply), Date.now() - Date.parse(at)];

@@ -1,5 +1,5 @@
 import type { Archive } from '../../store/archive.js';
-import type { ServiceTrouble } from './classify.js';
+import type { TransientError } from './classify.js';
 
 const LONGEST_IN_INTERVALS = 60;
 const LONGEST_RETRY_AFTER_MS = 300_000;
@@ -14,11 +14,11 @@ export const growingDelay = (failures: number, intervalMs: number): number =>
  * worker waits for the same moment, and one that comes late does not start again from the shortest delay.
  */
 export async function delayAfter(
-  trouble: ServiceTrouble,
+  error: TransientError,
   failures: number,
   { archive, service, intervalMs }: { archive: Archive; service: string; intervalMs: number },
 ): Promise<number> {
-  if (!trouble.facts.outage) return growingDelay(failures, intervalMs);
+  if (!error.facts.outage) return growingDelay(failures, intervalMs);
   const { outage } = archive.service(service);
   const longest = intervalMs * LONGEST_IN_INTERVALS;
   try {
@@ -28,9 +28,9 @@ export async function delayAfter(
     const quietMs = known ? now - known.until : Infinity;
     const continues = known && (failures > 1 || quietMs < Math.min(known.until - known.since + intervalMs, longest));
     const since = continues && quietMs < 10 * longest ? known.since : now;
-    const asked = Math.min(trouble.facts.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+    const asked = Math.min(error.facts.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
     const delay = Math.max(asked, jittered(Math.min(Math.max((now - since) / 2, intervalMs), longest)));
-    await outage.write({ since, until: now + delay, sign: trouble.message });
+    await outage.write({ since, until: now + delay, sign: error.message });
     return delay;
   } catch {
     // With the store out too, each run backs off alone.

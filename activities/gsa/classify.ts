@@ -5,25 +5,25 @@ export type Endpoint =
   'methods' | 'types' | 'search' | 'load' | 'load-status' | 'summary' | 'download' | 'submit' | 'status' | 'result';
 
 /** A request that is worth repeating. The message is ours, and quotes nothing that arrived. */
-export class ServiceTrouble extends Error {
+export class TransientError extends Error {
   constructor(
     message: string,
     readonly facts: {
       /** The whole service is out or overloaded, as opposed to one request going wrong. */
       outage?: boolean;
       /** The service surely did not act on the request. */
-      unheard?: boolean;
+      notDelivered?: boolean;
       /** Well-formed, but of a shape that we do not know. A repeat is unlikely to differ. */
-      strange?: boolean;
+      unexpectedShape?: boolean;
       retryAfterMs?: number;
     } = {},
   ) {
     super(message);
-    this.name = 'ServiceTrouble';
+    this.name = 'TransientError';
   }
 }
 
-export interface Answer {
+export interface ErrorReply {
   status: number;
   /** The `detail` of a problem+json body, which is how the service itself refuses. */
   detail?: string;
@@ -44,14 +44,15 @@ const MEANINGS: Partial<Record<`${Endpoint} ${number}`, Reason | 'again'>> = {
   'submit 406': 'service_refused',
 };
 
-/** The one place that decides what an unsuccessful answer means. */
-export function classifyAnswer(endpoint: Endpoint, { status, detail, body, retryAfterMs }: Answer): Error {
+/** The one place that decides what an unsuccessful reply means. */
+export function classifyReply(endpoint: Endpoint, { status, detail, body, retryAfterMs }: ErrorReply): Error {
   const html = body === 'html';
   const said = `ReactomeGSA answered ${status}${html ? ' with an HTML page' : ''} to ${endpoint}.`;
-  if (status === 429 || status === 503) return new ServiceTrouble(said, { outage: true, unheard: true, retryAfterMs });
+  if (status === 429 || status === 503)
+    return new TransientError(said, { outage: true, notDelivered: true, retryAfterMs });
   // A success that is not our 200, such as a proxy's 202, may have been acted on just as well.
   if (status >= 500 || status === 408 || status < 300)
-    return new ServiceTrouble(said, { outage: status === 502 || status === 504 });
+    return new TransientError(said, { outage: status === 502 || status === 504 });
 
   if (status < 400) return new RunFailure('service_error', `${said} The address must be one that does not redirect.`);
 
@@ -59,21 +60,23 @@ export function classifyAnswer(endpoint: Endpoint, { status, detail, body, retry
     return new RunFailure('service_refused', `${said} The data is more than it takes.`, { serviceMessage: detail });
 
   const meaning = MEANINGS[`${endpoint} ${status}`];
-  // A proxy's page says nothing about the job or the dataset. Only if it shuts us out before there is a job is it final.
+  // A proxy's page says nothing about the job or the dataset. It is final only if it denies access before there is a job.
   const hasJob = endpoint === 'status' || endpoint === 'result';
-  const shutOut = (status === 401 || status === 403) && !hasJob;
+  const denied = (status === 401 || status === 403) && !hasJob;
   const proxysPage = html || (body === 'text' && hasJob && status === 404);
-  if (proxysPage && !shutOut) return new ServiceTrouble(said, { outage: true, unheard: true });
-  if (meaning === 'again') return new ServiceTrouble(said);
+  if (proxysPage && !denied) return new TransientError(said, { outage: true, notDelivered: true });
+  if (meaning === 'again') return new TransientError(said);
   return new RunFailure(meaning ?? 'service_error', said, { serviceMessage: detail });
 }
 
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|CERT|SELF_SIGNED|^UNABLE_TO_/;
 
-export function classifyBreak(endpoint: Endpoint, code: string, connected: boolean): ServiceTrouble {
-  const unheard = !connected || NEVER_CONNECTED.test(code);
-  const said = unheard ? `ReactomeGSA cannot be reached (${code}).` : `The ${endpoint} request broke off (${code}).`;
-  return new ServiceTrouble(said, { outage: unheard || code === 'ETIMEDOUT', unheard });
+export function classifyNetworkError(endpoint: Endpoint, code: string, connected: boolean): TransientError {
+  const notDelivered = !connected || NEVER_CONNECTED.test(code);
+  const said = notDelivered
+    ? `ReactomeGSA cannot be reached (${code}).`
+    : `The ${endpoint} request broke off (${code}).`;
+  return new TransientError(said, { outage: notDelivered || code === 'ETIMEDOUT', notDelivered });
 }
 
 /** The first match wins. Texts that echo the user's names come before words that a name could imitate. */

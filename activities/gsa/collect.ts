@@ -5,7 +5,7 @@ import type { BlobRef } from '../../domain/datasets/dataset.js';
 import { scoreColumns } from '../../domain/results/pathways.js';
 import { link } from '../../domain/results/user-view.js';
 import { RunFailure } from '../../domain/runs/failure.js';
-import type { Collected, CollectedDataset } from '../../domain/runs/record.js';
+import type { StoredResult, StoredTables } from '../../domain/runs/record.js';
 import { formatTable, parseTable } from '../../domain/text/table.js';
 import { readBlob, writeBlob } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
@@ -55,14 +55,14 @@ export async function storeResult(
   plan: Plan,
   reply: ResultReply,
   sandbox: boolean,
-): Promise<Collected> {
+): Promise<StoredResult> {
   if (reply.method_name && reply.method_name.toLowerCase() !== plan.method.toLowerCase()) {
     throw new RunFailure('bad_reply', 'The result is that of another method.');
   }
   const keep = async (name: string, table: string): Promise<BlobRef | undefined> =>
     hasRows(table) ? writeBlob(store, `${folder}${name}.tsv.gz`, [table]) : undefined;
 
-  async function storeDataset(dataset: PlannedDataset, index: number): Promise<CollectedDataset> {
+  async function storeDataset(dataset: PlannedDataset, index: number): Promise<StoredTables> {
     const alone = plan.datasets.length === 1 && reply.results?.length === 1;
     const tables = reply.results?.find(({ name }) => alone || name === dataset.name);
     if (tables && hasRows(tables.pathways)) checkPathways(tables.pathways, dataset);

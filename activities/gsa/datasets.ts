@@ -3,7 +3,7 @@ import type { BlobRef, Summary } from '../../domain/datasets/dataset.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import { writeBlob } from '../../store/blobs.js';
 import type { Dependencies } from '../dependencies.js';
-import { classifyFailedLoad, ServiceTrouble } from './classify.js';
+import { classifyFailedLoad, TransientError } from './classify.js';
 import { MatrixShape } from './matrix-shape.js';
 import type { SummaryReply } from './replies.js';
 import { withService } from './with-service.js';
@@ -52,13 +52,13 @@ export function createDatasetActivities(dependencies: Dependencies): DatasetActi
 
   return {
     load: ({ service, scope, dataset }) =>
-      withService(dependencies, service, async ({ gsa, insist, pause, report }) => {
+      withService(dependencies, service, async ({ gsa, retryUntilAnswered, pause, report }) => {
         if (await archive.dataset(scope, dataset).download.read()) return null;
         const loadingId = await gsa.startLoading(dataset);
         for (const since = Date.now(); ;) {
-          const reply = await insist(() => gsa.loadingStatus(loadingId)).catch((error: unknown) => {
+          const reply = await retryUntilAnswered(() => gsa.loadingStatus(loadingId)).catch((error: unknown) => {
             const forgotten = error instanceof RunFailure && error.reason === 'job_lost';
-            throw forgotten ? new ServiceTrouble('ReactomeGSA forgot the load, which will be asked for again.') : error;
+            throw forgotten ? new TransientError('ReactomeGSA forgot the load, which will be asked for again.') : error;
           });
           if (reply.status === 'failed') throw classifyFailedLoad(reply.description);
           if (reply.status === 'complete' && reply.dataset_id) return reply.dataset_id;
@@ -88,7 +88,7 @@ export function createDatasetActivities(dependencies: Dependencies): DatasetActi
         const [matrix, shape] = await fetchMatrix();
         // Some sources end without a newline, and so does a body that was cut inside a row's last cell.
         if (!shape.endsInNewline && (await fetchMatrix())[0].sha256 !== matrix.sha256) {
-          throw new ServiceTrouble('Two downloads of the matrix differ, so one was cut short.');
+          throw new TransientError('Two downloads of the matrix differ, so one was cut short.');
         }
         await files.download.write({ matrix, columns: shape.columns, rows: shape.rows, gaps: shape.gaps });
         return { rows: shape.rows, bytes: matrix.bytes };

@@ -3,7 +3,7 @@ import { pipeline, Readable } from 'node:stream';
 import got, { RequestError, type Request, type Response } from 'got';
 import { z } from 'zod';
 import { clip } from '../../domain/text/format.js';
-import { classifyAnswer, classifyBreak, type Answer, type Endpoint } from './classify.js';
+import { classifyReply, classifyNetworkError, type ErrorReply, type Endpoint } from './classify.js';
 import { isHtml } from './replies.js';
 
 export interface HttpOptions {
@@ -35,7 +35,7 @@ function detailIn(body: string): string | undefined {
   }
 }
 
-async function answerOf({ statusCode, headers }: Response, chunks: AsyncIterable<Buffer>): Promise<Answer> {
+async function errorReplyOf({ statusCode, headers }: Response, chunks: AsyncIterable<Buffer>): Promise<ErrorReply> {
   let body = '';
   try {
     for await (const chunk of chunks) if ((body += chunk.toString()).length > ERROR_BODY_BYTES) break;
@@ -58,7 +58,7 @@ function translated(endpoint: Endpoint, error: unknown, signal?: AbortSignal): u
   const neverConnected =
     ('event' in error && error.event === 'secureConnect') ||
     (error.timings !== undefined && error.timings.connect === undefined);
-  return classifyBreak(endpoint, error.code, !neverConnected);
+  return classifyNetworkError(endpoint, error.code, !neverConnected);
 }
 
 /** One request, with no retries: those are Temporal's. It returns a 200 and throws anything else, classified. */
@@ -98,6 +98,6 @@ export async function send(options: HttpOptions, endpoint: Endpoint, path: strin
   const broke: unknown = await once(request, 'response').catch((error: unknown) => error);
   onAnswer?.(endpoint, response?.statusCode ?? 'none');
   if (!response) throw translated(endpoint, broke, signal);
-  if (response.statusCode !== 200) throw classifyAnswer(endpoint, await answerOf(response, chunks()));
+  if (response.statusCode !== 200) throw classifyReply(endpoint, await errorReplyOf(response, chunks()));
   return { sandbox: 'x-reactome-sandbox' in response.headers, chunks: chunks() };
 }

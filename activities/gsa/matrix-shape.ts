@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { RunFailure } from '../../domain/runs/failure.js';
-import { ServiceTrouble } from './classify.js';
+import { TransientError } from './classify.js';
 import { isHtml } from './replies.js';
 
 const NOT_A_NUMBER = /\t(?![+-]?\.?\d)/g;
@@ -36,16 +36,16 @@ export class MatrixShape {
     }
     this.endsInNewline = partial === '';
     this.#take(partial);
-    if (this.#shortRow || this.rows === 0) throw new ServiceTrouble('The downloaded matrix was cut short.');
+    if (this.#shortRow || this.rows === 0) throw new TransientError('The downloaded matrix was cut short.');
   }
 
   #take(line: string): void {
     if (line.trim() === '') return;
     if (this.columns.length === 0) {
-      if (isHtml(line)) throw new ServiceTrouble('ReactomeGSA answered download with an HTML page.', { outage: true });
+      if (isHtml(line)) throw new TransientError('ReactomeGSA answered download with an HTML page.', { outage: true });
       this.columns = line.replace(/\r$/, '').split('\t').slice(1);
       if (this.columns.length > 0) return;
-      throw new ServiceTrouble('ReactomeGSA answered download with text that is no table.', { strange: true });
+      throw new TransientError('ReactomeGSA answered download with text that is no table.', { unexpectedShape: true });
     }
     // A short row is a truncated download if it is the last, and a malformed matrix if more follow.
     const cells = tabsIn(line);

@@ -8,7 +8,7 @@ const FINISHING = 0.9;
  * Says how long to wait after each status: briefly when the end is near, and longer while the
  * service's own progress shows that it is far.
  */
-export function pollCadence(): (progress: Progress, elapsedMs: number, intervalMs: number) => number {
+export function pollDelay(): (progress: Progress, elapsedMs: number, intervalMs: number) => number {
   let first: { done: number; atMs: number } | undefined;
 
   return ({ completed = 0, queued, permutation }, elapsedMs, intervalMs) => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { method } from '../../domain/analysis/methods.js';
-import { ServiceTrouble, type Endpoint } from './classify.js';
+import { TransientError, type Endpoint } from './classify.js';
 
 const pairs = z.array(z.object({ name: z.string(), value: z.string() })).nullish();
 const words = z
@@ -69,7 +69,7 @@ const kindOf = (body: string): string => (isHtml(body) ? 'an HTML page' : body =
 export function parseJobId(endpoint: Endpoint, body: string): string {
   const id = jobId.safeParse(body.trim());
   if (id.success) return id.data;
-  throw new ServiceTrouble(`ReactomeGSA answered ${endpoint} with ${kindOf(body)} instead of an id.`, {
+  throw new TransientError(`ReactomeGSA answered ${endpoint} with ${kindOf(body)} instead of an id.`, {
     outage: isHtml(body),
   });
 }
@@ -80,7 +80,7 @@ export function parseReply<T>(endpoint: Endpoint, body: string, schema: z.ZodTyp
     json = JSON.parse(body);
   } catch {
     // The parser's own message would quote the body.
-    throw new ServiceTrouble(`ReactomeGSA answered ${endpoint} with ${kindOf(body)} instead of whole JSON.`, {
+    throw new TransientError(`ReactomeGSA answered ${endpoint} with ${kindOf(body)} instead of whole JSON.`, {
       outage: isHtml(body),
     });
   }
@@ -89,5 +89,5 @@ export function parseReply<T>(endpoint: Endpoint, body: string, schema: z.ZodTyp
   const kind = Array.isArray(json) ? 'list' : json === null ? 'null' : typeof json;
   const field = parsed.error.issues[0]?.path.join('.');
   const fault = field ? `whose ${field} is missing or malformed` : 'of the wrong kind';
-  throw new ServiceTrouble(`ReactomeGSA answered ${endpoint} with a JSON ${kind} ${fault}.`, { strange: true });
+  throw new TransientError(`ReactomeGSA answered ${endpoint} with a JSON ${kind} ${fault}.`, { unexpectedShape: true });
 }

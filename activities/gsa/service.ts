@@ -6,7 +6,7 @@ import type { Endpoint } from './classify.js';
 import { send, type Body, type HttpOptions } from './http.js';
 import * as replies from './replies.js';
 
-interface Marked<T> {
+interface SandboxFlagged<T> {
   reply: T;
   sandbox: boolean;
 }
@@ -24,11 +24,11 @@ export class GsaService {
   }
 
   /** The cheapest question there is, to learn whether the service answers at all. */
-  async ping(): Promise<Marked<unknown>> {
+  async ping(): Promise<SandboxFlagged<unknown>> {
     return this.#get('types', 'types', replies.typesReply);
   }
 
-  search(keywords: string, species?: string): Promise<Marked<z.infer<typeof replies.searchReply>>> {
+  search(keywords: string, species?: string): Promise<SandboxFlagged<z.infer<typeof replies.searchReply>>> {
     const query = `keywords=${encodeURIComponent(keywords)}${species ? `&species=${encodeURIComponent(species)}` : ''}`;
     return this.#get('search', `data/search?${query}`, replies.searchReply);
   }
@@ -46,7 +46,7 @@ export class GsaService {
     return (await this.#get('load-status', `data/status/${loadingId}`, replies.loadStatusReply)).reply;
   }
 
-  summary(datasetId: string): Promise<Marked<replies.SummaryReply>> {
+  summary(datasetId: string): Promise<SandboxFlagged<replies.SummaryReply>> {
     return this.#get('summary', `data/summary/${datasetId}`, replies.summaryReply);
   }
 
@@ -62,11 +62,11 @@ export class GsaService {
     return (await this.#get('status', `status/${analysisId}`, replies.statusReply)).reply;
   }
 
-  result(analysisId: string): Promise<Marked<replies.ResultReply>> {
+  result(analysisId: string): Promise<SandboxFlagged<replies.ResultReply>> {
     return this.#get('result', `result/${analysisId}`, replies.resultReply);
   }
 
-  async #get<T>(endpoint: Endpoint, path: string, schema: z.ZodType<T>): Promise<Marked<T>> {
+  async #get<T>(endpoint: Endpoint, path: string, schema: z.ZodType<T>): Promise<SandboxFlagged<T>> {
     const { chunks, sandbox } = await send(this.#options, endpoint, path);
     return { reply: replies.parseReply(endpoint, (await buffer(chunks)).toString(), schema), sandbox };
   }

@@ -2,16 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { RunFailure } from '../../domain/runs/failure.js';
-import type { WorkFiles } from '../../store/archive.js';
-import { SUBMISSION_ATTEMPTS } from '../../store/runs.js';
+import { SUBMISSION_ATTEMPTS, type WorkFiles } from '../../store/archive.js';
+import { cancelledAt } from '../../store/endings.js';
 import type { Dependencies } from '../dependencies.js';
-import { ServiceTrouble } from './classify.js';
-import type { Session } from './with-service.js';
+import { TransientError } from './classify.js';
 import { submissionBody } from './submission-body.js';
+import type { GsaCalls } from './with-service.js';
 
 const now = (): { at: string } => ({ at: new Date().toISOString() });
 
-/** What the service answered is known to this process alone until it is stored, so a refusing store is waited out. */
+/** What the service answered is known to this process alone until it is stored, so the write is retried. */
 async function untilStored(write: () => Promise<unknown>, intervalMs: number): Promise<void> {
   for (;;) {
     try {
@@ -33,7 +33,7 @@ async function nextAttempt(work: WorkFiles): Promise<number> {
 async function claimAttempt(attempt: ReturnType<WorkFiles['attempt']>, intervalMs: number): Promise<void> {
   const by = randomUUID();
   try {
-    if (!(await attempt.create({ ...now(), by }))) throw new ServiceTrouble('Another worker is submitting this run.');
+    if (!(await attempt.create({ ...now(), by }))) throw new TransientError('Another worker is submitting this run.');
   } catch (error) {
     await untilStored(async () => (await attempt.read())?.by === by && attempt.remove(), intervalMs);
     throw error;
@@ -41,26 +41,23 @@ async function claimAttempt(attempt: ReturnType<WorkFiles['attempt']>, intervalM
 }
 
 /** Submits the run's plan unless it has a receipt. The service has no idempotency key, so the store keeps count. */
-export async function submitOnce({ archive, settings }: Dependencies, session: Session, runId: string): Promise<void> {
+export async function submitOnce({ archive, settings }: Dependencies, calls: GsaCalls, runId: string): Promise<void> {
   const work = archive.work(runId);
   if (await work.receipt.read()) return;
   const number = await nextAttempt(work);
-  // The last try is not spent on a service that is still down.
-  if (number > 1) await session.gsa.ping();
+  // The last try is not used while the service is still down.
+  if (number > 1) await calls.gsa.ping();
   const body = await submissionBody(archive.store, await work.plan.require());
 
-  const { batchId } = await archive.run(runId).start.require();
-  for (const id of [runId, ...(batchId === undefined ? [] : [batchId])]) {
-    if (await archive.work(id).cancellation.read()) throw new RunFailure('cancelled');
-  }
+  if (await cancelledAt(archive, await archive.run(runId).start.require())) throw new RunFailure('cancelled');
   Context.current().cancellationSignal.throwIfAborted();
   await claimAttempt(work.attempt(number), settings.intervals.retryMs);
 
   let analysisId: string;
   try {
-    analysisId = await session.uninterrupted.submit(body);
+    analysisId = await calls.uninterrupted.submit(body);
   } catch (error) {
-    const madeNoJob = error instanceof RunFailure || (error instanceof ServiceTrouble && error.facts.unheard);
+    const madeNoJob = error instanceof RunFailure || (error instanceof TransientError && error.facts.notDelivered);
     if (madeNoJob) await untilStored(() => work.attempt(number).remove(), settings.intervals.retryMs);
     throw error;
   }

@@ -3,21 +3,21 @@ import { RunFailure } from '../../domain/runs/failure.js';
 import type { Progress } from '../../domain/runs/status.js';
 import type { Dependencies } from '../dependencies.js';
 import { retryLater } from '../failures.js';
-import { crowdedPaceMs, withHeartbeat } from '../heartbeat.js';
+import { minIntervalMs, withHeartbeat } from '../heartbeat.js';
 import { delayAfter } from './backoff.js';
-import { ServiceTrouble, type Endpoint } from './classify.js';
+import { TransientError, type Endpoint } from './classify.js';
 import { GsaService } from './service.js';
 
-const STRANGE_REPLIES_BEFORE_GIVING_UP = 4;
+const MOST_UNEXPECTED_REPLIES = 4;
 
-/** One activity's talk with the service. */
-export interface Session {
+/** What an activity calls the service with. */
+export interface GsaCalls {
   gsa: GsaService;
   /** For a request that must not be cut short, since only its reply can tell what it did. */
   uninterrupted: GsaService;
   report: (progress: Progress) => void;
-  /** Repeats a request until it is answered. For loops, which would lose their place if Temporal retried them. */
-  insist: <T>(request: () => Promise<T>) => Promise<T>;
+  /** Repeats a request until it is answered. For loops, which would start over if Temporal retried them. */
+  retryUntilAnswered: <T>(request: () => Promise<T>) => Promise<T>;
   pause: (ms: number) => Promise<void>;
 }
 
@@ -25,11 +25,11 @@ function countRequest(endpoint: Endpoint, status: number | 'none'): void {
   metricMeter.createCounter('flow_service_requests').add(1, { endpoint, status: String(status) });
 }
 
-/** Runs `work` against the service with this hash, heartbeating, and turns its trouble into Temporal's retries. */
+/** Runs `work` against the service with this hash, heartbeating, and turns transient errors into Temporal's retries. */
 export async function withService<T>(
   { archive, settings }: Dependencies,
   service: string,
-  work: (session: Session) => Promise<T>,
+  work: (calls: GsaCalls) => Promise<T>,
 ): Promise<T> {
   const context = Context.current();
   const options = {
@@ -41,14 +41,14 @@ export async function withService<T>(
   const backoff = { archive, service, intervalMs: settings.intervals.retryMs };
 
   return withHeartbeat(settings.intervals.pollMs, async (report) => {
-    async function repeat<R>(request: () => Promise<R>, after: (trouble: ServiceTrouble) => unknown): Promise<R> {
-      for (let [failures, strange] = [1, 0]; ; failures += 1) {
+    async function repeat<R>(request: () => Promise<R>, shouldRetry: (error: TransientError) => unknown): Promise<R> {
+      for (let [failures, unexpected] = [1, 0]; ; failures += 1) {
         try {
           return await request();
         } catch (error) {
-          if (!(error instanceof ServiceTrouble) || !after(error)) throw error;
-          strange = error.facts.strange ? strange + 1 : 0;
-          if (strange === STRANGE_REPLIES_BEFORE_GIVING_UP) throw new RunFailure('bad_reply', error.message);
+          if (!(error instanceof TransientError) || !shouldRetry(error)) throw error;
+          unexpected = error.facts.unexpectedShape ? unexpected + 1 : 0;
+          if (unexpected === MOST_UNEXPECTED_REPLIES) throw new RunFailure('bad_reply', error.message);
           context.log.info(error.message, { failures });
           report({ retrying: true });
           await context.sleep(await delayAfter(error, failures, backoff));
@@ -56,21 +56,21 @@ export async function withService<T>(
       }
     }
 
-    const session: Session = {
+    const calls: GsaCalls = {
       gsa: new GsaService({ ...options, signal: context.cancellationSignal }),
       uninterrupted: new GsaService(options),
       report,
-      insist: (request) => repeat(request, () => true),
-      pause: (ms) => context.sleep(Math.max(ms, crowdedPaceMs())),
+      retryUntilAnswered: (request) => repeat(request, () => true),
+      pause: (ms) => context.sleep(Math.max(ms, minIntervalMs())),
     };
     try {
-      // Strange replies are counted here, since Temporal's count of attempts includes every other kind of trouble.
+      // Unexpected replies are counted here, since Temporal's count of attempts includes every other error.
       return await repeat(
-        () => work(session),
-        ({ facts }) => facts.strange,
+        () => work(calls),
+        ({ facts }) => facts.unexpectedShape,
       );
     } catch (error) {
-      if (!(error instanceof ServiceTrouble)) throw error;
+      if (!(error instanceof TransientError)) throw error;
       throw retryLater('service_unavailable', error.message, await delayAfter(error, context.info.attempt, backoff));
     }
   });

@@ -3,14 +3,14 @@ import { z } from 'zod';
 import type { BatchRecord } from '../../domain/runs/batch.js';
 import { OUTCOMES, type Outcome } from '../../domain/runs/outcomes.js';
 import { hasEnded } from '../../domain/runs/record.js';
-import { ATTRIBUTES, reasonForClosed, rowRunId } from '../../domain/temporal/contract.js';
-import { indexedRuns, readRun, recordEnding } from '../../store/runs.js';
+import { ATTRIBUTES, rowRunId } from '../../domain/temporal/contract.js';
+import { indexedRuns, readRun } from '../../store/runs.js';
 import { owned, type Context } from '../context.js';
-import { DELETE_GRACE_MS, Run, type WaitOptions } from '../runs/run.js';
+import { startEndRuns } from '../runs/ending.js';
+import { Run, WORKER_GRACE_MS, type WaitOptions } from '../runs/run.js';
 import { watch } from '../runs/watch.js';
-import { unlessUnknown } from '../temporal/connection.js';
 import { BatchResult } from './result.js';
-import { resumeBatch } from './start.js';
+import { checkBatchIsHere, resumeBatch } from './start.js';
 
 export const batchStatus = z.object({
   batchId: z.string(),
@@ -24,14 +24,15 @@ export const batchStatus = z.object({
 });
 export type BatchStatus = z.infer<typeof batchStatus>;
 
-export const isBatchId = (id: string): boolean => /^batch-[a-z0-9]{10}$/.test(id);
-
 export const ownedBatch = (context: Context, batchId: string): Promise<BatchRecord> =>
   owned(context, 'batch', batchId, () => context.archive.batch(batchId).read());
 
 export const runIdsOf = ({ batchId, rows }: BatchRecord): string[] => rows.map((_, row) => rowRunId(batchId, row));
 
-/** A handle on a batch. Its rows are ordinary runs, with ids of their own. */
+/**
+ * A handle on a batch. Its rows are ordinary runs, with ids of their own. Every method throws `NotFoundError` if this
+ * owner has no such batch, and a `FlowError` with the code `store` if the store fails.
+ */
 export class Batch {
   readonly #context: Context;
   /** Outcomes never change, so each row's record is read once. */
@@ -45,32 +46,36 @@ export class Batch {
     this.#context = context;
   }
 
+  /** @throws `UnreachableError` if rows are open and Temporal does not answer. */
   async status(): Promise<BatchStatus> {
-    const { link } = this.#context;
+    const { temporal } = this.#context;
     const record = await ownedBatch(this.#context, this.id);
     let open = (await this.#openRows(record)).length;
-    const described = open > 0 && link.isHosted ? await link.describe(this.id) : undefined;
+    const described = open > 0 && temporal.isHosted ? await temporal.describe(this.id) : undefined;
     if (described && described.status.name !== 'RUNNING') open = (await this.#openRows(record, true)).length;
     const counts = { complete: 0, no_result: 0, rejected: 0, failed: 0, timed_out: 0, cancelled: 0, deleted: 0 };
     for (const outcome of this.#outcomes.values()) counts[outcome] += 1;
     const paused = described?.typedSearchAttributes.get(ATTRIBUTES.stage) === 'paused';
-    const stage = open === 0 ? 'ended' : !link.isHosted ? 'stalled' : paused ? 'paused' : 'running';
-    return { batchId: this.id, stage, total: record.rows.length, open, counts, uiUrl: link.uiUrl(this.id) };
+    const stage = open === 0 ? 'ended' : !temporal.isHosted ? 'stalled' : paused ? 'paused' : 'running';
+    return { batchId: this.id, stage, total: record.rows.length, open, counts, uiUrl: temporal.uiUrl(this.id) };
   }
 
-  /** Each change of status, up to and including the end. */
+  /** Each change of status, up to and including the end. It throws what `wait` does. */
   progress({ signal }: WaitOptions = {}): AsyncIterable<BatchStatus> {
     const watched = {
-      look: () => this.status(),
+      read: () => this.status(),
       isOver: ({ stage }: BatchStatus) => stage === 'ended',
-      ending: (stop: AbortSignal) => this.#ending(stop),
+      waitForEnd: (stop: AbortSignal) => this.#waitForEnd(stop),
     };
     return watch(watched, this.#context.settings.intervals.pollMs, signal);
   }
 
-  /** Waits until every row has ended, however it does. */
+  /**
+   * Waits until every row has ended, however it does.
+   * @throws `UnreachableError` if Temporal stays away; `InvalidInputError` if the batch belongs to another Temporal.
+   */
   async wait({ signal }: WaitOptions = {}): Promise<BatchResult> {
-    await this.#ending(signal);
+    await this.#waitForEnd(signal);
     return this.result();
   }
 
@@ -79,32 +84,41 @@ export class Batch {
     return BatchResult.load(this.#context, await ownedBatch(this.#context, this.id));
   }
 
-  /** Starts no more rows. Those that have started go on. */
+  /**
+   * Starts no more rows. Those that have started go on.
+   * @throws `UnreachableError` without Temporal.
+   */
   pause(): Promise<void> {
     return this.#signal('pause');
   }
 
+  /** @throws `UnreachableError` without Temporal. */
   resume(): Promise<void> {
     return this.#signal('resume');
   }
 
-  /** Cancels every row that has not ended, and returns at once. */
+  /**
+   * Cancels every row that has not ended, and returns at once.
+   * @throws `UnreachableError` without Temporal; `InvalidInputError` if the batch belongs to another Temporal.
+   */
   async cancel(): Promise<void> {
-    const { archive, link } = this.#context;
+    const { archive, temporal } = this.#context;
     const record = await ownedBatch(this.#context, this.id);
     const open = await this.#openRows(record);
     if (open.length === 0) return;
+    const workflow = await temporal.describe(this.id);
+    if (!workflow) await checkBatchIsHere(this.#context, record);
     await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
-    if ((await link.describe(this.id))?.status.name === 'RUNNING') {
-      await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
-    } else await pMap(open, (runId) => new Run(this.#context, runId).cancel(), { concurrency: 16 });
+    if (workflow?.status.name === 'RUNNING') return temporal.cancel(this.id);
+    await pMap(open, (runId) => temporal.cancel(runId), { concurrency: 16 });
+    await startEndRuns(this.#context, this.id);
   }
 
-  /** Erases every row and the batch itself, stopping it first if it is live. */
+  /** Erases every row and the batch itself. A live batch is cancelled first, as by `cancel`. */
   async delete(): Promise<void> {
     const { archive } = this.#context;
     await this.cancel();
-    await this.#ending(AbortSignal.timeout(DELETE_GRACE_MS)).catch(() => {});
+    await this.#waitForEnd(AbortSignal.timeout(WORKER_GRACE_MS)).catch(() => {});
     const runIds = runIdsOf(await ownedBatch(this.#context, this.id));
     const erase = async (runId: string): Promise<unknown> =>
       (await readRun(archive, runId)) && new Run(this.#context, runId).delete();
@@ -115,10 +129,10 @@ export class Batch {
 
   async #signal(name: 'pause' | 'resume'): Promise<void> {
     await ownedBatch(this.#context, this.id);
-    await unlessUnknown(this.#context.link.call((client) => client.workflow.getHandle(this.id).signal(name)));
+    await this.#context.temporal.signal(this.id, name);
   }
 
-  /** The index spares reading the rows that are surely open. It lags a row's end, so a `thorough` look reads all. */
+  /** The index spares reading the rows that are surely open. It lags a row's end, so `thorough` reads them all. */
   async #openRows(record: BatchRecord, thorough = false): Promise<string[]> {
     const { archive } = this.#context;
     const unknown = runIdsOf(record).filter((runId) => !this.#outcomes.has(runId));
@@ -135,18 +149,17 @@ export class Batch {
     return unknown.filter((runId) => !this.#outcomes.has(runId));
   }
 
-  async #ending(signal?: AbortSignal): Promise<void> {
-    const { archive, link, settings } = this.#context;
+  async #waitForEnd(signal?: AbortSignal): Promise<void> {
+    const { archive, temporal } = this.#context;
     const record = await ownedBatch(this.#context, this.id);
     if ((await this.#openRows(record)).length === 0) return;
-    await link.reach();
-    while (!(await link.closing(this.id, signal))) await resumeBatch(this.#context, record);
+    await temporal.checkReachable();
+    while (!(await temporal.waitForClose(this.id, signal))) await resumeBatch(this.#context, record);
 
     // Rows are left only if the batch was terminated: those that had started go on, and the others never will.
-    for (const runId of await this.#openRows(record, true)) {
-      const run = await readRun(archive, runId);
-      if (run && (await link.describe(runId))) await new Run(this.#context, runId).wait({ signal });
-      else if (run) await recordEnding(archive, run, reasonForClosed(), settings.retention);
-    }
+    if ((await this.#openRows(record, true)).length === 0) return;
+    await temporal.waitForClose(await startEndRuns(this.#context, this.id), signal);
+    for (const runId of await this.#openRows(record, true))
+      if (await readRun(archive, runId)) await new Run(this.#context, runId).wait({ signal });
   }
 }

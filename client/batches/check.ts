@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import type { Method } from '../../domain/analysis/methods.js';
-import { datasetKey } from '../../domain/datasets/accession.js';
-import { FlowError, InvalidInputError, LimitError, NotFoundError } from '../../domain/errors.js';
-import { explain } from '../../domain/results/to-user-view.js';
+import { InvalidInputError, LimitError, NotFoundError } from '../../domain/errors.js';
 import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
-import { RunFailure } from '../../domain/runs/failure.js';
+import { newId } from '../../domain/runs/ids.js';
 import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/request.js';
+import { workflowStart } from '../../domain/temporal/contract.js';
+import { listed } from '../../domain/text/format.js';
+import { spell, type Message } from '../../domain/text/message.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
-import { planFromStore } from '../../store/planning.js';
-import { serviceForWorkflow, type Context } from '../context.js';
-import { fetchDataset, fetchId, listMethods } from '../lookups/catalogue.js';
+import { ownerFilter, serviceForWorkflow, type Context } from '../context.js';
+import { ping } from '../lookups/probe.js';
 import type { Resolver } from '../runs/requests.js';
+import { asFlowError } from '../temporal/failures.js';
+import { waitForLoad } from '../temporal/loads.js';
 
 export interface BatchRow {
   request: unknown;
@@ -58,95 +59,89 @@ export interface CheckOptions {
   onNews?: (news: string) => void;
 }
 
-/** The row's own fault in words, or the error again if it is not the row's. */
-function faultOf(error: unknown): string {
-  if (error instanceof RunFailure) return explain({ reason: error.reason, problem: error.message, ...error.detail });
-  const wrong =
-    error instanceof InvalidInputError ||
-    error instanceof NotFoundError ||
-    (error instanceof LimitError && error.limit === 'size');
-  if (wrong || (error instanceof FlowError && error.code === 'service')) return error.message;
+/** `wantedLater` says that a caller who stops waiting is expected to ask again. */
+type Options = CheckOptions & { wantedLater: boolean };
+
+/** What is wrong with the row, or the error again if it is not the row's fault. */
+function problemIn(error: unknown): string {
+  const isTooLarge = error instanceof LimitError && error.limit === 'size';
+  if (error instanceof InvalidInputError || error instanceof NotFoundError || isTooLarge) return error.message;
   throw error;
 }
 
-function once<T>(known: Map<string, Promise<T>>, key: string, make: () => Promise<T>): Promise<T> {
-  const made = known.get(key) ?? make();
-  known.set(key, made);
-  return made;
-}
-
-async function methodsOnceServiceIsUp(context: Context, { signal, onNews }: CheckOptions): Promise<Method[]> {
-  const [deadline, interval] = [context.settings.timeouts.runMs, context.settings.intervals.retryMs];
-  for (const since = Date.now(); ;) {
-    try {
-      return await listMethods(context);
-    } catch (error) {
-      const elapsed = Date.now() - since;
-      const isDown = error instanceof FlowError && error.code === 'service';
-      if (!isDown || elapsed > deadline) throw error;
-      onNews?.(`${error.message} Waiting for it, to check the rows.`);
-      await sleep(Math.min(interval + elapsed / 2, interval * 60), undefined, { signal });
-    }
+/** Passes on why the service keeps the check waiting, until `signal` stops it. */
+async function reportOutages(
+  { temporal, settings }: Context,
+  checkId: string,
+  onNews: (news: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  for (let reported; ;) {
+    await sleep(settings.intervals.pollMs, undefined, { signal });
+    const failure = (await temporal.describe(checkId, { signal }))?.raw.pendingActivities?.[0]?.lastFailure?.message;
+    if (failure && failure !== reported) onNews(`${(reported = failure)} Waiting for it, to check the rows.`);
   }
 }
 
-/**
- * Checks every row as its run would, with the same code. That fetches each public dataset, which the rows then
- * share. `loading` holds the workflow of each fetch until that has succeeded.
- */
+/** Has a worker check the requests, and returns what is wrong with each. */
+async function runCheck(
+  context: Context,
+  batchId: string,
+  requests: StoredRequest[],
+  options: Options,
+): Promise<(Message | null)[]> {
+  const { archive, settings, temporal } = context;
+  const { signal, onNews, wantedLater } = options;
+  await ping(context, settings.timeouts.toolMs);
+  const accessions = new Set(requests.flatMap(publicDatasetsIn).map(({ accession }) => accession));
+  if (accessions.size > 0) onNews?.(`Fetching ${listed([...accessions])}, to check the rows.`);
+  signal?.throwIfAborted();
+
+  const check = workflowStart('checkBatch', newId(batchId, 'check'), `Check ${requests.length} rows of a batch`, {
+    service: await serviceForWorkflow(context),
+    scope: batchId,
+    owner: await ownerFilter(context),
+    deadlineMs: settings.timeouts.runMs,
+  });
+  const [work, reporting] = [archive.work(check.workflowId), new AbortController()];
+  try {
+    await work.requests.write(requests);
+    await temporal.start(check);
+    if (onNews) reportOutages(context, check.workflowId, onNews, reporting.signal).catch(() => {});
+    await waitForLoad(context, check, options);
+    return await work.problems.require();
+  } catch (error) {
+    throw asFlowError(error);
+  } finally {
+    reporting.abort();
+    if (!(wantedLater && signal?.aborted)) await archive.store.remove(work.folder);
+  }
+}
+
+/** Stages the rows' files, and has every row checked as its run would be. Throws `BadRowsError` unless all are right. */
 export async function checkRows(
   context: Context,
   batchId: string,
   rows: BatchRow[],
   resolver: Resolver,
-  { loading, ...options }: CheckOptions & { loading: Set<string> },
+  options: Options,
 ): Promise<StoredRequest[]> {
   if (rows.length === 0 || rows.length > MOST_BATCH_ROWS)
     throw new InvalidInputError(`A batch has 1 to ${MOST_BATCH_ROWS} rows; this has ${rows.length}.`);
-  const resolved = await pMap(
-    rows,
-    async ({ request, problem }) => problem ?? resolver.resolve(request).catch(faultOf),
-    { concurrency: 1 },
-  );
+  const resolve = async ({ request, problem }: BatchRow): Promise<StoredRequest | string> =>
+    problem ?? resolver.resolve(request).catch(problemIn);
+  const resolved = await pMap(rows, resolve, { concurrency: 1 });
   const requests = resolved.filter((request) => typeof request !== 'string');
   await context.capacity.check(requests.flatMap(({ datasets }) => datasets).length * RESULT_BYTES);
 
-  const methods = requests.length > 0 ? await methodsOnceServiceIsUp(context, options) : [];
-  const job = {
-    service: await serviceForWorkflow(context),
-    scope: batchId,
-    forBatch: true,
-    deadlineMs: context.settings.timeouts.runMs,
-  };
-  const [fetches, checks] = [new Map<string, Promise<void>>(), new Map<string, Promise<void>>()];
-
-  async function check(request: StoredRequest): Promise<void> {
-    for (const dataset of publicDatasetsIn(request)) {
-      await once(fetches, datasetKey(dataset), async () => {
-        if (await context.archive.dataset(batchId, dataset).download.read()) return;
-        options.onNews?.(`Fetching ${dataset.accession}, to check its rows.`);
-        loading.add(fetchId(batchId, dataset));
-        await fetchDataset(context, { ...job, dataset }, options.signal);
-        loading.delete(fetchId(batchId, dataset));
-      });
-    }
-    await planFromStore(context.archive, batchId, request, methods);
-  }
-
-  const faults = await pMap(
-    resolved,
-    async (request) =>
-      typeof request === 'string'
-        ? request
-        : once(checks, JSON.stringify(request), () => check(request)).then(() => undefined, faultOf),
-    { concurrency: 16 },
-  ).finally(async () => {
-    // Once the caller has left, no load may begin after the clean-up has cancelled them.
-    if (options.signal?.aborted) await Promise.allSettled(fetches.values());
+  const found = requests.length > 0 ? await runCheck(context, batchId, requests, options) : [];
+  const foundIn = new Map(requests.map((request, index) => [request, found[index]]));
+  const problems = resolved.flatMap((row, index) => {
+    const problem = (typeof row === 'string' ? row : foundIn.get(row)) ?? undefined;
+    return problem === undefined
+      ? []
+      : [{ row: index + 1, line: rows[index]?.line, message: spell(problem, context.spellOption) }];
   });
-  const problems = faults.flatMap((message, index) =>
-    message === undefined ? [] : [{ row: index + 1, line: rows[index]?.line, message }],
-  );
   if (problems.length > 0) throw new BadRowsError(problems);
   return requests;
 }

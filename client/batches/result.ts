@@ -79,7 +79,7 @@ export class BatchResult {
       if (!run || !hasEnded(run))
         return { runId, outcome: run ? null : 'deleted', label, folder, datasets: [], rerunOf: run?.rerunOf };
 
-      const view = (await RunResult.load(context.archive.store, run)).forUser({ top: 0 });
+      const view = (await RunResult.load(context, run)).forUser({ top: 0 });
       const { reason, retryable, message, method, release, sandbox } = view;
       const datasets = view.datasets.map(({ name, comparison, pathwayCount, significantCount, fdrAdjusted }) => {
         return {
@@ -130,7 +130,10 @@ export class BatchResult {
     );
   }
 
-  /** Writes `summary.tsv`, and a folder for each ended row with its files and, for a rerun, `diff.json`. Returns where. */
+  /**
+   * Writes `summary.tsv`, and a folder for each ended row with its files and, for a rerun, `diff.json`. Returns where.
+   * @throws `InvalidInputError` if the folder cannot be written to; `StoreError` if a table is damaged.
+   */
   async writeTo(wanted: string): Promise<string> {
     const { archive } = this.#context;
     const replaces = !this.#isRerun() && this.rows.some(({ outcome }) => outcome === 'complete');
@@ -139,7 +142,7 @@ export class BatchResult {
     for (const row of this.rows) {
       const record = await archive.run(row.runId).record.read();
       if (!record) continue;
-      await (await RunResult.load(archive.store, record)).writeTo(join(folder, row.folder));
+      await (await RunResult.load(this.#context, record)).writeTo(join(folder, row.folder));
       const since = await diffSince(this.#context, row.rerunOf, row.runId);
       if (since)
         await writeFiles(join(folder, row.folder), [

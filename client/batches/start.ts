@@ -3,10 +3,10 @@ import { FlowError, InvalidInputError } from '../../domain/errors.js';
 import type { BatchRecord } from '../../domain/runs/batch.js';
 import { newId } from '../../domain/runs/ids.js';
 import type { RunStart } from '../../domain/runs/record.js';
-import { ANALYSIS_QUEUE, rowRunId, type BatchInput } from '../../domain/temporal/contract.js';
+import { rowRunId, workflowStart } from '../../domain/temporal/contract.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
-import { beginRun } from '../../store/runs.js';
-import { checkIsHere, ownerHash, whereabouts, type Context } from '../context.js';
+import { registerRun } from '../../store/runs.js';
+import { checkIsHere, ownerHash, serverAndService, type Context } from '../context.js';
 import { claimKey, type KeyClaim } from '../runs/idempotency.js';
 import { withinLiveLimit } from '../runs/live-limit.js';
 import { Resolver } from '../runs/requests.js';
@@ -14,42 +14,41 @@ import { checkRows, type BatchRow, type CheckOptions } from './check.js';
 
 export type CheckedRow = Pick<RunStart, 'request' | 'rerunOf'> & { owner?: string; label?: string };
 
-async function startBatchWorkflow({ archive, link }: Context, { batchId, owner, rows }: BatchRecord): Promise<void> {
-  const input: BatchInput = { store: await archive.id(), rows: rows.length, owner };
-  await link.call((client) =>
-    client.workflow.start('batch', {
-      workflowId: batchId,
-      workflowIdConflictPolicy: 'USE_EXISTING',
-      taskQueue: ANALYSIS_QUEUE,
-      staticSummary: `Batch of ${rows.length} analyses`,
-      args: [input],
-    }),
-  );
+async function startBatchWorkflow(
+  { archive, temporal }: Context,
+  { batchId, owner, rows }: BatchRecord,
+): Promise<void> {
+  const input = { store: await archive.id(), rows: rows.length, owner };
+  await temporal.start(workflowStart('batch', batchId, `Batch of ${rows.length} analyses`, input));
+}
+
+export async function checkBatchIsHere(context: Context, { batchId, rows }: BatchRecord): Promise<void> {
+  const last = await context.archive.run(rowRunId(batchId, rows.length - 1)).start.read();
+  if (last) checkIsHere(context, last);
 }
 
 /** Starts the workflow of a batch whose client died between storing and starting it. */
 export async function resumeBatch(context: Context, batch: BatchRecord): Promise<void> {
-  const last = await context.archive.run(rowRunId(batch.batchId, batch.rows.length - 1)).start.read();
-  if (last) checkIsHere(context, last);
+  await checkBatchIsHere(context, batch);
   await startBatchWorkflow(context, batch);
 }
 
 /** Stores each row as a run, then the batch, then starts it. A batch in the store therefore has all its rows. */
 export async function launchBatch(context: Context, batchId: string, rows: CheckedRow[]): Promise<void> {
-  const { archive, capacity, link } = context;
+  const { archive, capacity, temporal } = context;
   await capacity.reserve(rows.flatMap(({ request }) => request.datasets).length * RESULT_BYTES);
-  await link.reach();
+  await temporal.checkReachable();
   const shared = { batchId, createdAt: new Date().toISOString(), owner: await ownerHash(context) };
-  const place = whereabouts(context);
+  const pinned = serverAndService(context);
   const begin = ({ request, rerunOf, owner = shared.owner }: CheckedRow, row: number): Promise<RunStart> =>
-    beginRun(archive, { ...shared, runId: rowRunId(batchId, row), owner, request, ...place, rerunOf });
+    registerRun(archive, { ...shared, runId: rowRunId(batchId, row), owner, request, ...pinned, rerunOf });
   const begun = await withinLiveLimit(context, batchId, () => pMap(rows, begin, { concurrency: 16 }));
   // The rows that an earlier attempt stored stand, and would get this attempt's labels.
   if (begun.some(({ rerunOf }, row) => rerunOf !== rows[row]?.rerunOf))
     throw new FlowError('conflict', 'The runs to rerun have changed since this key was first used. Use a new key.');
   await startBatchWorkflow(
     context,
-    await archive.batch(batchId).settle({ ...shared, rows: rows.map(({ label }) => ({ label })) }),
+    await archive.batch(batchId).createOrRead({ ...shared, rows: rows.map(({ label }) => ({ label })) }),
   );
 }
 
@@ -64,14 +63,14 @@ export interface BatchClaim {
 export async function claimBatch(context: Context, key: string | undefined, requests: unknown[]): Promise<BatchClaim> {
   const claim = await claimKey(context, key, 'batch', requests);
   if (claim.earlier !== undefined) {
-    const workflow = await context.link.describe(claim.earlier);
+    const workflow = await context.temporal.describe(claim.earlier);
     const stored = await context.archive.batch(claim.earlier).read();
     if (stored && !workflow) await resumeBatch(context, stored);
     if (stored) return { batchId: stored.batchId, started: true, key: claim };
-    // It was deleted, and its id is spent.
+    // It was deleted, and its id cannot be used again.
     if (workflow) await claim.release();
   }
-  return { batchId: await claim.settle(newId('batch')), started: false, key: claim };
+  return { batchId: await claim.bind(newId('batch')), started: false, key: claim };
 }
 
 /** Checks the rows and hands them to `use`. What the check stored goes again, unless a batch or a retry needs it. */
@@ -82,14 +81,16 @@ async function withCheckedRows(
   options: CheckOptions,
   use: (rows: CheckedRow[]) => Promise<void>,
 ): Promise<void> {
-  const { archive, link } = context;
-  const loading = new Set<string>();
+  const { archive } = context;
   let retryExpected = false;
   try {
-    // The check loads datasets at the service, which an owner at the limit has no claim to.
+    // The check loads datasets at the service, which an owner at the limit may not.
     await withinLiveLimit(context, batchId, () => Promise.resolve());
     await Resolver.during(context, async (resolver) => {
-      const requests = await checkRows(context, batchId, rows, resolver, { ...options, loading });
+      const requests = await checkRows(context, batchId, rows, resolver, {
+        ...options,
+        wantedLater: key.hash !== undefined,
+      });
       await use(requests.map((request, row) => ({ request, label: rows[row]?.label })));
     });
   } catch (error) {
@@ -97,10 +98,8 @@ async function withCheckedRows(
     else retryExpected = key.hash !== undefined;
     throw error;
   } finally {
-    if (!retryExpected && !(await archive.batch(batchId).read())) {
-      await Promise.allSettled([...loading].map((id) => link.call((client) => client.workflow.getHandle(id).cancel())));
+    if (!retryExpected && !(await archive.batch(batchId).read()))
       await archive.store.remove(archive.datasetsOf(batchId));
-    }
   }
 }
 
@@ -118,7 +117,7 @@ export async function startBatch(
   if (claim.started) return batchId;
   await withCheckedRows(context, claim, rows, options, async (checked) => {
     // A sweep may have taken the key during a long check.
-    batchId = await claim.key.settle(batchId);
+    batchId = await claim.key.bind(batchId);
     await launchBatch(context, batchId, checked);
   });
   return batchId;

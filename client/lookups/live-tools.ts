@@ -4,8 +4,8 @@ import { link, type Link } from '../../domain/results/user-view.js';
 import { printsAs } from '../../domain/text/prints-as.js';
 import { invalid, parseToolCall, toolAnswer, unavailable, type ToolAnswer } from '../../domain/tools/live-tools.js';
 import type { Context } from '../context.js';
-import { errand, failureIn, runErrand, takeAnswer, Unanswered } from '../temporal/short-workflow.js';
-import { unanswered } from './probe.js';
+import { failureIn } from '../temporal/failures.js';
+import { runShortWorkflow, shortWorkflow, takeAnswer } from '../temporal/short-workflow.js';
 
 /** `model` is text for the prompt, and `user` is for the screen. */
 export type ToolResult = ToolAnswer & { user: { links: Link[] } };
@@ -29,13 +29,12 @@ export async function callTool(context: Context, name: string, args: unknown): P
   const checked = parseToolCall(name, args);
   if ('invalid' in checked) return withLinks(invalid(checked.invalid));
   const deadlineMs = context.settings.timeouts.toolMs;
-  const asked = errand('tool', checked.call.name, deadlineMs, checked.call, deadlineMs);
+  const asked = shortWorkflow('tool', checked.call.name, deadlineMs, checked.call, deadlineMs);
   try {
-    const { linked, ...answer } = await runErrand(context, asked, liveAnswer);
+    const { linked, ...answer } = await runShortWorkflow(context, asked, liveAnswer);
     const found = linked ? await takeAnswer(context, asked, link) : undefined;
     return withLinks(answer, found ? [found] : []);
   } catch (error) {
-    if (error instanceof Unanswered) return unreachedTool(unanswered(error));
     if (error instanceof UnreachableError) return unreachedTool(error);
     if (failureIn(error)) return withLinks(unavailable('cancelled', 'The worker stopped during the call.'));
     throw error;

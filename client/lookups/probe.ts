@@ -2,43 +2,32 @@ import { StoreError, UnreachableError } from '../../domain/errors.js';
 import { toolNames } from '../../domain/tools/live-tools.js';
 import { workerDiagnosis, workerFacts, type Check, type ProbeReport } from '../../domain/tools/probe.js';
 import { serviceForWorkflow, type Context } from '../context.js';
-import { errand, runErrand, Unanswered } from '../temporal/short-workflow.js';
+import { runShortWorkflow, shortWorkflow } from '../temporal/short-workflow.js';
 
 const PING_MS = 7000;
 
-export const unanswered = ({ started }: Unanswered): UnreachableError =>
-  started
-    ? new UnreachableError(
-        'worker',
-        'No worker answered. Start one with `reactome-flow worker`, in the same Temporal namespace.',
-      )
-    : new UnreachableError(
-        'temporal',
-        'Temporal cannot be reached: it did not answer in time. Check that it runs, and TEMPORAL_ADDRESS.',
-      );
-
-export const otherStore = ({ archive }: Context): StoreError =>
+export const storeMismatch = ({ archive }: Context): StoreError =>
   new StoreError(
     'mismatch',
     `The workers use a different store from this client's (${archive.store.location}). Give all of them the same REACTOME_FLOW_STORE.`,
   );
 
 /** Throws unless Temporal answers, and through it a worker that shares our store. */
-export async function ping(context: Context): Promise<void> {
-  await context.link.reach();
-  const { store } = await runErrand(context, errand('ping', 'Is a worker there?', PING_MS), workerFacts).catch(
-    (error: unknown) => {
-      throw error instanceof Unanswered ? unanswered(error) : error;
-    },
+export async function ping(context: Context, deadlineMs = PING_MS): Promise<void> {
+  await context.temporal.checkReachable();
+  const { store } = await runShortWorkflow(
+    context,
+    shortWorkflow('ping', 'Is a worker there?', deadlineMs),
+    workerFacts,
   );
-  if (store !== (await context.archive.id())) throw otherStore(context);
+  if (store !== (await context.archive.id())) throw storeMismatch(context);
 }
 
 const passed = (name: string, message: string): Check => ({ name, ok: true, message });
 const TEMPORAL = passed('temporal', 'It answers.');
 const WORKER = passed('worker', 'One answers.');
 
-function unreached({ missing, message }: UnreachableError): Check[] {
+function unreachableChecks({ missing, message }: UnreachableError): Check[] {
   if (missing === 'temporal')
     return [
       {
@@ -67,8 +56,8 @@ export async function probe(context: Context): Promise<ProbeReport> {
       },
     );
     const service = mismatch ? undefined : await serviceForWorkflow(context);
-    const asked = errand('probe', 'Check the deployment', timeoutMs + 15_000, timeoutMs, service ?? null);
-    const found = await runErrand(context, asked, workerDiagnosis);
+    const asked = shortWorkflow('probe', 'Check the deployment', timeoutMs + 15_000, timeoutMs, service ?? null);
+    const found = await runShortWorkflow(context, asked, workerDiagnosis);
     const store: Check | undefined = mismatch && {
       name: 'store',
       ok: false,
@@ -81,8 +70,7 @@ export async function probe(context: Context): Promise<ProbeReport> {
     );
     return { ok: checks.every(({ ok }) => ok), ...found, checks };
   } catch (error) {
-    const failure = error instanceof Unanswered ? unanswered(error) : error;
-    if (!(failure instanceof UnreachableError)) throw error;
-    return { ok: false, toolsWrapped: toolNames.length, checks: unreached(failure) };
+    if (!(error instanceof UnreachableError)) throw error;
+    return { ok: false, toolsWrapped: toolNames.length, checks: unreachableChecks(error) };
   }
 }

@@ -9,6 +9,7 @@ import type { RunRecord } from '../../domain/runs/record.js';
 import { parseTable, type Table } from '../../domain/text/table.js';
 import { readBlobText } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
+import type { Context } from '../context.js';
 import { filesOf, writeFiles, type ResultFile } from './files.js';
 
 export interface ViewOptions {
@@ -27,19 +28,19 @@ export class RunResult {
   readonly outcome: Outcome;
   readonly reason?: Reason;
   readonly retryable?: boolean;
-  readonly #store: Store;
+  readonly #context: Context;
   readonly #record: RunRecord;
   readonly #tables: (Table | undefined)[];
 
-  private constructor(store: Store, record: RunRecord, tables: (Table | undefined)[]) {
-    [this.#store, this.#record, this.#tables] = [store, record, tables];
+  private constructor(context: Context, record: RunRecord, tables: (Table | undefined)[]) {
+    [this.#context, this.#record, this.#tables] = [context, record, tables];
     [this.runId, this.outcome, this.reason] = [record.runId, record.outcome, record.trouble?.reason];
     this.retryable = this.reason && REASONS[this.reason].retryable;
   }
 
   /** @internal */
-  static async load(store: Store, record: RunRecord): Promise<RunResult> {
-    return new RunResult(store, record, await pathwayTables(store, record));
+  static async load(context: Context, record: RunRecord): Promise<RunResult> {
+    return new RunResult(context, record, await pathwayTables(context.archive.store, record));
   }
 
   /** For a prompt. */
@@ -49,7 +50,7 @@ export class RunResult {
 
   /** For the person's screen, and never for a prompt. */
   forUser({ top = DEFAULT_TOP }: ViewOptions = {}): UserView {
-    return toUserView(this.#record, this.#tables, top);
+    return toUserView(this.#record, this.#tables, top, this.#context.spellOption);
   }
 
   /** The user's view as a chat message. */
@@ -57,12 +58,15 @@ export class RunResult {
     return markdownMessage(this.forUser());
   }
 
-  /** The report and the tables. Each is made only when it is read. */
+  /** The report and the tables. Each is made when it is read, which throws `StoreError` if its table is damaged. */
   files(): ResultFile[] {
-    return filesOf(this.#store, this.#record, this.forUser(), this.#tables);
+    return filesOf(this.#context.archive.store, this.#record, this.forUser(), this.#tables);
   }
 
-  /** Writes `files()` into a folder, and returns their paths. */
+  /**
+   * Writes `files()` into a folder, and returns their paths.
+   * @throws `InvalidInputError` if the folder cannot be written to; `StoreError` if a table is damaged.
+   */
   writeTo(folder: string): Promise<string[]> {
     return writeFiles(folder, this.files());
   }

@@ -51,7 +51,7 @@ export interface KeyClaim {
   /** The id that an earlier call with this key got. */
   earlier?: string;
   /** Ties the key to `id`, and returns the id of whichever call was first. */
-  settle(id: string): Promise<string>;
+  bind(id: string): Promise<string>;
   /** Frees the key for any request. */
   release(): Promise<void>;
 }
@@ -62,7 +62,7 @@ export async function claimKey(
   kind: 'run' | 'batch',
   requests: unknown[],
 ): Promise<KeyClaim> {
-  if (key === undefined) return { settle: (id) => Promise.resolve(id), release: () => Promise.resolve() };
+  if (key === undefined) return { bind: (id) => Promise.resolve(id), release: () => Promise.resolve() };
   const { archive } = context;
   const hash = await archive.keyedHash('key', await ownerHash(context), key);
   const document = archive.idempotencyKey(hash);
@@ -75,7 +75,7 @@ export async function claimKey(
   return {
     hash,
     earlier: known && idOf(known),
-    settle: async (id) => idOf(await document.settle({ id, requestHash })),
+    bind: async (id) => idOf(await document.createOrRead({ id, requestHash })),
     release: () => document.remove(),
   };
 }

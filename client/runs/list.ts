@@ -3,8 +3,8 @@ import { parseInput } from '../../domain/errors.js';
 import { STAGES } from '../../domain/runs/outcomes.js';
 import { outcome } from '../../domain/runs/record.js';
 import type { RunStatus } from '../../domain/runs/status.js';
-import { indexedRuns, readRunOrDamage } from '../../store/runs.js';
-import { ownerHash, type Context } from '../context.js';
+import { indexedRuns, readRunOrCorrupt } from '../../store/runs.js';
+import { ownerFilter, type Context } from '../context.js';
 import { statusOf, storedStatus } from './status.js';
 
 export const DEFAULT_LIMIT = 50;
@@ -27,7 +27,7 @@ export type ListFilter = z.infer<typeof listFilter>;
 const fits = (wanted: string | undefined, ...values: (string | undefined)[]): boolean =>
   wanted === undefined || values.some((value) => value?.toLowerCase() === wanted.toLowerCase());
 
-/** The part of a filter that holds or fails from a run's start on, and so needs no word from Temporal. */
+/** The part of a filter that holds or fails from a run's start on, and so needs no call to Temporal. */
 const couldMatch = (filter: ListFilter, status: RunStatus): boolean =>
   fits(filter.outcome, status.outcome) &&
   fits(filter.reason, status.reason) &&
@@ -40,11 +40,11 @@ const couldMatch = (filter: ListFilter, status: RunStatus): boolean =>
 export async function listRuns(context: Context, input: unknown): Promise<RunStatus[]> {
   const { limit = DEFAULT_LIMIT, ...filter } = parseInput(listFilter, input);
   const { archive } = context;
-  const owner = context.owner === undefined ? undefined : await ownerHash(context);
+  const owner = await ownerFilter(context);
   const index = filter.stage === undefined || filter.stage === 'ended' ? 'owners' : 'open';
   const found: RunStatus[] = [];
   for (const runId of await indexedRuns(archive, index, owner)) {
-    const run = await readRunOrDamage(archive, runId);
+    const run = await readRunOrCorrupt(archive, runId);
     if (!run || !couldMatch(filter, storedStatus(run))) continue;
     const status = await statusOf(context, run);
     if (fits(filter.stage, status.stage) && fits(filter.method, status.method) && found.push(status) === limit) break;

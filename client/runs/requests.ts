@@ -9,7 +9,7 @@ import {
 } from '../../domain/runs/request.js';
 import type { RunOptions, StoredDatasetRequest, StoredRequest } from '../../domain/runs/request.js';
 import { listed } from '../../domain/text/format.js';
-import { StoreRefusal } from '../../store/store.js';
+import { StoreUnavailableError } from '../../store/store.js';
 import { isHeld } from '../../store/uploads.js';
 import { owned, type Context } from '../context.js';
 import { matrixFiles, stageOrThrow } from '../uploads/stage.js';
@@ -50,18 +50,18 @@ export class Resolver {
 
   private constructor(private readonly context: Context) {}
 
-  /** Lends a resolver to `use`, and then removes the uploads that it staged and no run has taken. */
+  /** Runs `use` with a resolver, and then removes the uploads that it staged and no run has taken. */
   static async during<T>(context: Context, use: (resolver: Resolver) => Promise<T>): Promise<T> {
     const resolver = new Resolver(context);
-    let brokenOff = false;
+    let storeFailed = false;
     try {
       return await use(resolver);
     } catch (error) {
       // A run may be stored without its claim on the upload, and a retry resumes it. The sweep takes what stays unused.
-      brokenOff = error instanceof StoreRefusal;
+      storeFailed = error instanceof StoreUnavailableError;
       throw error;
     } finally {
-      if (!brokenOff) await resolver.#discardUnused();
+      if (!storeFailed) await resolver.#discardUnused();
     }
   }
 

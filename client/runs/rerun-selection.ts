@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { REASONS } from '../../domain/runs/outcomes.js';
 import { hasEnded, type RunRecord, type RunStart } from '../../domain/runs/record.js';
-import { indexedRuns, readRun, readRunOrDamage } from '../../store/runs.js';
+import { indexedRuns, readRun, readRunOrCorrupt } from '../../store/runs.js';
 import { ownedBatch, runIdsOf } from '../batches/batch.js';
-import { ownerHash, type Context } from '../context.js';
+import { ownerFilter, type Context } from '../context.js';
 
 export const rerunSelection = z.union(
   [
@@ -28,10 +28,10 @@ type Runs = Map<string, RunStart | RunRecord>;
 
 /** The caller's runs, oldest first. What an earlier attempt at the new batch stored must not change the selection. */
 async function allRuns(context: Context, newBatchId: string): Promise<Runs> {
-  const owner = context.owner === undefined ? undefined : await ownerHash(context);
+  const owner = await ownerFilter(context);
   const runs: Runs = new Map();
   for (const runId of (await indexedRuns(context.archive, 'owners', owner)).reverse()) {
-    const run = await readRunOrDamage(context.archive, runId);
+    const run = await readRunOrCorrupt(context.archive, runId);
     if (run && run.batchId !== newBatchId) runs.set(runId, run);
   }
   return runs;

@@ -12,31 +12,31 @@ import {
   type ParameterValues,
   type StoredRequest,
 } from '../../domain/runs/request.js';
+import { spell } from '../../domain/text/message.js';
 import { readRun } from '../../store/runs.js';
 import { ownedBatch, runIdsOf } from '../batches/batch.js';
 import { claimBatch, launchBatch, type CheckedRow } from '../batches/start.js';
 import type { Context } from '../context.js';
 import { listMethods } from '../lookups/catalogue.js';
 import { matrixFiles } from '../uploads/stage.js';
-import { hasFlags } from '../uploads/wording.js';
+import { endedRun } from './ending.js';
 import { claimKey } from './idempotency.js';
 import { Resolver } from './requests.js';
 import { rerunSelection, selectRuns, type RerunSelection, type Skipped } from './rerun-selection.js';
-import { endedRun } from './run.js';
 import { earlierRun, launch } from './start.js';
 
 /** What to do differently. Parameters are laid over the earlier ones, less those that a new method lacks. */
 export type RerunChanges = z.infer<typeof runOptions>;
 
-/** For one run, also the files that take the place of its upload. */
+/** For one run, also the files that replace its upload. */
 export const rerunOptions = runOptions.extend(matrixFiles.partial().shape);
 export type RerunOptions = z.infer<typeof rerunOptions>;
 
-const uploadGone = (context: Context): string =>
-  `Its upload has been deleted. Give the file again${hasFlags(context) ? ': rerun this run with --matrix FILE --samples FILE' : ', and start a new run'}.`;
+const uploadGone = ({ spellOption }: Context): string =>
+  `Its upload has been deleted. Give the file again: start a new run or, on the machine that has it, rerun with ${spellOption('matrix')} and ${spellOption('samples')}.`;
 
 /** The method that `changes` name, where it matters which of the earlier parameters it has. */
-async function methodTakingOver(
+async function newMethod(
   context: Context,
   { method }: RerunChanges,
   records: RunRecord[],
@@ -81,11 +81,11 @@ async function withNewUpload(
 ): Promise<StoredRequest> {
   const [old, ...others] = uploadsIn(request);
   if (old === undefined || others.length > 0)
-    throw new InvalidInputError('A file can only take the place of the one upload of a run. Start a new run instead.');
+    throw new InvalidInputError('A file can only replace the one upload of a run. Start a new run instead.');
   if (!('matrix' in files))
     throw new InvalidInputError('Give the matrix too, since a sample sheet and the reading choices go with one.');
-  const place = request.datasets.findIndex((dataset) => 'upload' in dataset);
-  const type = dataType.safeParse(record.plan?.datasets[place]?.type).data;
+  const position = request.datasets.findIndex((dataset) => 'upload' in dataset);
+  const type = dataType.safeParse(record.plan?.datasets[position]?.type).data;
   const [upload = old] = uploadsIn(await resolver.resolve({ type, ...files }));
   return {
     ...request,
@@ -103,7 +103,7 @@ export async function rerun(context: Context, runId: string, input: unknown, ide
   const record = await endedRun(context, runId);
   return Resolver.during(context, async (resolver) => {
     const changes = runOptions.strip().parse(options);
-    let request = requestAgain(record, changes, await methodTakingOver(context, changes, [record]));
+    let request = requestAgain(record, changes, await newMethod(context, changes, [record]));
     if (Object.values(files).some((value) => value !== undefined))
       request = await withNewUpload(resolver, record, request, files);
     if (!(await hasItsUploads(context, request)))
@@ -121,7 +121,7 @@ async function checkMethods(context: Context, rows: CheckedRow[]): Promise<void>
     } catch (error) {
       if (!(error instanceof RunFailure)) throw error;
       throw new InvalidInputError(
-        `Nothing was started. For ${rerunOf}: ${error.message} ${error.detail.specifics ?? ''}`.trim(),
+        `Nothing was started. For ${rerunOf}: ${spell(error.forUser(), context.spellOption)}`,
       );
     }
   }
@@ -134,7 +134,7 @@ async function rowsToRerun(
   batchId: string,
 ): Promise<{ rows: CheckedRow[]; skipped: Skipped[] }> {
   const { runs, skipped } = await selectRuns(context, selection, batchId);
-  const method = await methodTakingOver(
+  const method = await newMethod(
     context,
     changes,
     runs.map(({ record }) => record),

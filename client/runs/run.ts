@@ -1,36 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FlowError } from '../../domain/errors.js';
-import { outcomeOf } from '../../domain/runs/outcomes.js';
 import { hasEnded, type RunRecord, type RunStart } from '../../domain/runs/record.js';
 import type { RunStatus } from '../../domain/runs/status.js';
 import { notificationOf } from '../../domain/temporal/notification.js';
-import { eraseRun, readRun, readRunOrDamage, recordEnding } from '../../store/runs.js';
+import { eraseRun, isOpen, readRunOrCorrupt } from '../../store/runs.js';
 import { resumeBatch } from '../batches/start.js';
 import { checkIsHere, owned, type Context } from '../context.js';
 import { RunResult } from '../results/result.js';
-import { unlessUnknown } from '../temporal/connection.js';
+import { endedRun, ownedRun, recordIfOver, startEndRuns } from './ending.js';
 import { resume } from './start.js';
-import { recordOfClosed, statusOf } from './status.js';
+import { statusOf } from './status.js';
 import { watch } from './watch.js';
 
 export interface WaitOptions {
-  /** Stops the waiting, not the work. */
+  /** Stops the waiting, not the work. The call then throws the signal's reason. */
   signal?: AbortSignal;
 }
 
-/** How long a deleted run gets to end in good order before it is terminated. */
-export const DELETE_GRACE_MS = 5000;
+/** How long a worker is given to end a run, where the client can go on without it. */
+export const WORKER_GRACE_MS = 5000;
 
-const ownedRun = (context: Context, runId: string): Promise<RunStart | RunRecord> =>
-  owned(context, 'run', runId, () => readRun(context.archive, runId));
-
-export async function endedRun(context: Context, runId: string): Promise<RunRecord> {
-  const run = await ownedRun(context, runId);
-  if (hasEnded(run)) return run;
-  throw new FlowError('not_ended', `${runId} has not ended yet. Wait for it first.`);
-}
-
-/** A handle on one run. It holds nothing but the id, so one made later, anywhere, is as good. */
+/**
+ * A handle on one run. It holds only the id, so it can be made again in any process. Every method throws
+ * `NotFoundError` if this owner has no such run, and a `FlowError` with the code `store` if the store fails.
+ */
 export class Run {
   readonly #context: Context;
 
@@ -42,96 +34,104 @@ export class Run {
     this.#context = context;
   }
 
+  /** @throws `UnreachableError` if the run is live and Temporal does not answer. */
   async status(): Promise<RunStatus> {
     return statusOf(this.#context, await ownedRun(this.#context, this.id));
   }
 
-  /** Each change of status, up to and including the end. */
+  /** Each change of status, up to and including the end. It throws what `wait` does. */
   progress({ signal }: WaitOptions = {}): AsyncIterable<RunStatus> {
     const watched = {
-      look: () => this.status(),
+      read: () => this.status(),
       isOver: ({ stage }: RunStatus) => stage === 'ended',
-      ending: (stop: AbortSignal) => this.#ending(stop),
+      waitForEnd: (stop: AbortSignal) => this.#waitForEnd(stop),
     };
     return watch(watched, this.#context.settings.intervals.pollMs / 2, signal);
   }
 
-  /** Waits for the end. An unsuccessful run is a result too, not an error. */
+  /**
+   * Waits for the end. An unsuccessful run is a result too, not an error.
+   * @throws `UnreachableError` if Temporal stays away; `InvalidInputError` if the run belongs to another Temporal.
+   */
   async wait({ signal }: WaitOptions = {}): Promise<RunResult> {
-    return RunResult.load(this.#context.archive.store, await this.#ending(signal));
+    return RunResult.load(this.#context, await this.#waitForEnd(signal));
   }
 
-  /** The result, from the store alone. Throws `not_ended` while the run is live. */
+  /** @throws `FlowError` with the code `not_ended` while the run is live. */
   async result(): Promise<RunResult> {
-    return RunResult.load(this.#context.archive.store, await endedRun(this.#context, this.id));
+    return RunResult.load(this.#context, await endedRun(this.#context, this.id));
   }
 
-  /** Asks the run to stop, and returns at once. For a run that has ended it does nothing. */
+  /**
+   * Asks the run to stop, and returns at once. For a run that has ended it does nothing.
+   * @throws `UnreachableError` without Temporal; `InvalidInputError` if the run belongs to another Temporal.
+   */
   async cancel(): Promise<void> {
-    const { archive, link, settings } = this.#context;
     const run = await ownedRun(this.#context, this.id);
-    if (hasEnded(run)) return;
-    const started = await link.describe(this.id);
-    if (!started) checkIsHere(this.#context, run);
-    // A worker can be handed the submission before it hears of the cancellation, so the store is told first.
-    await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
-    await unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).cancel()));
-    if (!started) await recordEnding(archive, run, 'cancelled', settings.retention);
+    if (!hasEnded(run) && !(await this.#requestCancel(run))) await startEndRuns(this.#context, this.id);
   }
 
-  /** Erases the run's record, its results and our copy of its upload now, stopping the run if it is live. */
+  /** Erases the run's record, its results and our copy of its upload now. A live run is cancelled first, as by `cancel`. */
   async delete(): Promise<void> {
-    const { archive, link } = this.#context;
-    const run = await owned(this.#context, 'run', this.id, () => readRunOrDamage(archive, this.id));
+    const { archive, temporal } = this.#context;
+    const run = await owned(this.#context, 'run', this.id, () => readRunOrCorrupt(archive, this.id));
     if (!hasEnded(run)) {
-      await this.cancel();
-      await link
-        .closing(this.id, AbortSignal.timeout(DELETE_GRACE_MS))
-        .catch(() => unlessUnknown(link.call((client) => client.workflow.getHandle(this.id).terminate('Deleted'))));
+      await this.#requestCancel(run);
+      await temporal
+        .waitForClose(this.id, AbortSignal.timeout(WORKER_GRACE_MS))
+        .catch(() => temporal.terminate(this.id, 'Deleted'));
     }
-    await this.#announce((await readRunOrDamage(archive, this.id)) ?? run);
+    await this.#notify((await readRunOrCorrupt(archive, this.id)) ?? run);
     await eraseRun(archive, run);
   }
 
-  /** A worker announces a run before it takes it off the open ones, and cannot once the run is erased. */
-  async #announce(run: RunStart | RunRecord): Promise<void> {
-    const { archive, link } = this.#context;
-    const open = await archive.store.read(archive.index('open', run.owner) + run.runId);
-    open?.destroy();
-    if (!open || !link.isHosted) return;
-    const trouble = { reason: 'cancelled', problem: '' } as const;
-    const ended = hasEnded(run)
-      ? run
-      : { ...run, outcome: outcomeOf(trouble.reason), trouble, endedAt: new Date().toISOString() };
-    // It fails if a worker was first. Nor may an absent Temporal keep a person's data from being erased.
-    await link
-      .call((client) => client.workflow.start('notification', notificationOf(ended, { ifAny: true })))
-      .catch(() => {});
+  /** False if the run has no workflow yet. */
+  async #requestCancel(run: RunStart): Promise<boolean> {
+    const { archive, temporal } = this.#context;
+    const started = await temporal.describe(this.id);
+    if (!started) checkIsHere(this.#context, run);
+    // A worker can be handed the submission before the cancellation, so the store is told first.
+    await archive.work(this.id).cancellation.write({ at: new Date().toISOString() });
+    await temporal.cancel(this.id);
+    return started !== undefined;
   }
 
-  async #ending(signal?: AbortSignal): Promise<RunRecord> {
+  /** A worker notifies the webhook before it takes a run out of the open index, and cannot once the run is erased. */
+  async #notify(run: RunStart | RunRecord): Promise<void> {
+    const { archive, temporal } = this.#context;
+    if (!temporal.isHosted || !(await isOpen(archive, run))) return;
+    const cancelled = { outcome: 'cancelled', trouble: { reason: 'cancelled', problem: '' } } as const;
+    const ended = hasEnded(run) ? run : { ...run, ...cancelled, endedAt: new Date().toISOString() };
+    // It fails if a worker was first. Nor may an absent Temporal keep a person's data from being erased.
+    await temporal.start(notificationOf(ended, { ifAny: true })).catch(() => {});
+  }
+
+  async #waitForEnd(signal?: AbortSignal): Promise<RunRecord> {
     const context = this.#context;
+    const { archive, temporal } = context;
     for (;;) {
       const run = await ownedRun(context, this.id);
       if (hasEnded(run)) return run;
-      await context.link.reach();
-      if (await context.link.closing(this.id, signal)) {
-        if (await context.archive.run(this.id).record.read()) continue;
-        const closed = await context.link.describe(this.id);
-        if (closed && closed.status.name !== 'RUNNING') await recordOfClosed(context, this.id, closed);
-      } else if (run.batchId === undefined) {
-        await resume(context, run);
-      } else await this.#awaitTurn(run, run.batchId, signal);
+      await temporal.checkReachable();
+      const started = await temporal.waitForClose(this.id, signal);
+      if (await archive.run(this.id).record.read()) continue;
+      const record = await recordIfOver(context, run, await temporal.describe(this.id));
+      if (record) {
+        // Lists and batches read the store alone, and should agree with this result.
+        const ending = await startEndRuns(context, this.id);
+        await temporal.waitForClose(ending, AbortSignal.timeout(WORKER_GRACE_MS)).catch(() => {});
+        return record;
+      }
+      if (!started) await (run.batchId === undefined ? resume(context, run) : this.#waitForBatch(run.batchId, signal));
     }
   }
 
   /** A row has no workflow until its batch starts it, which one that has closed never will. */
-  async #awaitTurn(run: RunStart, batchId: string, signal?: AbortSignal): Promise<void> {
-    const { archive, link, settings } = this.#context;
-    const [batch, stored] = [await link.describe(batchId, { long: true }), await archive.batch(batchId).read()];
-    if (!batch && stored) await resumeBatch(this.#context, stored);
-    else if (batch?.status.name === 'RUNNING' || (await link.describe(this.id)))
-      await sleep(settings.intervals.pollMs, undefined, { signal });
-    else await recordEnding(archive, run, 'abandoned', settings.retention);
+  async #waitForBatch(batchId: string, signal?: AbortSignal): Promise<void> {
+    const { archive, temporal, settings } = this.#context;
+    const [batch, stored] = [await temporal.describe(batchId, { long: true }), await archive.batch(batchId).read()];
+    if (!batch && stored) return resumeBatch(this.#context, stored);
+    if (batch?.status.name !== 'RUNNING') await startEndRuns(this.#context, this.id);
+    await sleep(settings.intervals.pollMs, undefined, { signal });
   }
 }

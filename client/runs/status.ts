@@ -1,16 +1,16 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { z } from 'zod';
-import { isReason, REASONS, STAGES, type Stage } from '../../domain/runs/outcomes.js';
+import { REASONS, STAGES, type Stage } from '../../domain/runs/outcomes.js';
 import { hasEnded, type RunRecord, type RunStart } from '../../domain/runs/record.js';
 import { publicDatasetsIn, uploadsIn } from '../../domain/runs/request.js';
 import { progress, type Progress, type RunStatus } from '../../domain/runs/status.js';
-import { ATTRIBUTES, gateId, reasonForClosed } from '../../domain/temporal/contract.js';
+import { ATTRIBUTES, gateId, query } from '../../domain/temporal/contract.js';
 import { serviceHash } from '../../store/archive.js';
-import { readRun, recordEnding } from '../../store/runs.js';
 import type { Context } from '../context.js';
+import { recordIfOver } from './ending.js';
 
 const stage = z.enum(STAGES).exclude(['ended']);
-const PLACE_QUERY_MS = 1500;
+const QUERY_MS = 1500;
 
 /** What the store alone can say. A run that has not ended shows as starting. */
 export function storedStatus(run: RunStart | RunRecord): RunStatus {
@@ -34,7 +34,7 @@ export function storedStatus(run: RunStart | RunRecord): RunStatus {
   };
 }
 
-/** A workflow that shows `ended` has written its record; it is only this reader that came too early for it. */
+/** A workflow that shows `ended` has written its record since this reader looked. */
 const stageIn = ({ typedSearchAttributes }: Pick<WorkflowExecutionDescription, 'typedSearchAttributes'>): Stage =>
   stage.safeParse(typedSearchAttributes.get(ATTRIBUTES.stage)).data ??
   (typedSearchAttributes.get(ATTRIBUTES.stage) ? 'collecting' : 'starting');
@@ -43,36 +43,19 @@ function progressIn({ raw }: WorkflowExecutionDescription): Progress | undefined
   const pending = raw.pendingActivities?.find(({ activityType }) => activityType?.name !== 'waitInLine');
   const data = pending?.heartbeatDetails?.payloads?.[0]?.data;
   const reported = data ? progress.safeParse(JSON.parse(Buffer.from(data).toString())).data : undefined;
-  // A poll that was retried and reports progress again is no longer in trouble.
+  // A poll that was retried and reports progress again is no longer retrying.
   const retrying =
     pending?.lastFailure?.applicationFailureInfo?.type === 'service_unavailable' && reported?.completed === undefined;
   return retrying ? { retrying } : reported;
 }
 
-async function placeInLine({ link }: Context, { runId, service }: RunStart): Promise<number | undefined> {
+async function queuePosition({ temporal }: Context, { runId, service }: RunStart): Promise<number | undefined> {
   if (service === undefined) return undefined;
   const ask = (client: Client): Promise<unknown> =>
-    client.workflow.getHandle(gateId(serviceHash(service))).query('placeInLine', runId);
+    client.workflow.getHandle(gateId(serviceHash(service))).query(...query('placeInLine', runId));
   // The query needs a worker, and a status must not.
-  const answer = await link.call(ask, { signal: AbortSignal.timeout(PLACE_QUERY_MS) }).catch(() => undefined);
+  const answer = await temporal.call(ask, { signal: AbortSignal.timeout(QUERY_MS) }).catch(() => undefined);
   return z.number().safeParse(answer).data;
-}
-
-/** The record of a run whose workflow has closed. One that was terminated wrote none, so it is written here. */
-export async function recordOfClosed(
-  { archive, settings }: Context,
-  runId: string,
-  closed: WorkflowExecutionDescription,
-): Promise<RunRecord | undefined> {
-  const run = await readRun(archive, runId);
-  if (!run || hasEnded(run)) return run;
-  const reason = closed.typedSearchAttributes.get(ATTRIBUTES.reason);
-  return recordEnding(
-    archive,
-    run,
-    isReason(reason) ? reason : reasonForClosed(closed.status.name),
-    settings.retention,
-  );
 }
 
 async function stalledStage({ archive }: Context, runId: string): Promise<Stage> {
@@ -82,21 +65,21 @@ async function stalledStage({ archive }: Context, runId: string): Promise<Stage>
 
 /** Where a run stands. It asks the server and no worker, so it answers when the workers do not. */
 export async function statusOf(context: Context, run: RunStart | RunRecord): Promise<RunStatus> {
-  const { link } = context;
-  const stored = { ...storedStatus(run), uiUrl: link.uiUrl(run.runId) };
+  const { temporal } = context;
+  const stored = { ...storedStatus(run), uiUrl: temporal.uiUrl(run.runId) };
   if (hasEnded(run)) return stored;
-  if (!link.isHosted) return { ...stored, stage: await stalledStage(context, run.runId), stalled: true };
+  if (!temporal.isHosted) return { ...stored, stage: await stalledStage(context, run.runId), stalled: true };
 
-  const described = await link.describe(run.runId);
+  const described = await temporal.describe(run.runId);
+  const record = await recordIfOver(context, run, described);
+  if (record) return { ...stored, ...storedStatus(record) };
   if (!described) return { ...stored, stage: run.batchId === undefined ? 'starting' : 'waiting', uiUrl: undefined };
-  if (described.status.name !== 'RUNNING')
-    return { ...stored, ...storedStatus((await recordOfClosed(context, run.runId, described)) ?? run) };
   const stage = stageIn(described);
   return {
     ...stored,
     stage,
     method: described.typedSearchAttributes.get(ATTRIBUTES.method),
     progress: progressIn(described),
-    placeInLine: stage === 'waiting' ? await placeInLine(context, run) : undefined,
+    placeInLine: stage === 'waiting' ? await queuePosition(context, run) : undefined,
   };
 }

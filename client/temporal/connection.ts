@@ -4,6 +4,7 @@ import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { liveHost } from '../../config/home.js';
 import type { Settings } from '../../config/settings.js';
 import { codeOf, UnreachableError } from '../../domain/errors.js';
+import type { Signals, WorkflowStart } from '../../domain/temporal/contract.js';
 
 export interface CallOptions {
   /** The call waits for a workflow: it has no deadline, and outlasts a restart of a server that has answered before. */
@@ -12,23 +13,24 @@ export interface CallOptions {
 }
 
 const CALL_MS = 5000;
-const PATIENCE_MS = { usual: 3000, long: 120_000 };
+const RETRY_FOR_MS = { usual: 3000, long: 120_000 };
 /** gRPC's CANCELLED, UNKNOWN, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED, INTERNAL and UNAVAILABLE. */
-const PASSING = ['1', '2', '4', '8', '10', '13', '14'];
+const TRANSIENT_CODES = ['1', '2', '4', '8', '10', '13', '14'];
 /** PERMISSION_DENIED and UNAUTHENTICATED. */
-const REFUSED = ['7', '16'];
+const DENIED_CODES = ['7', '16'];
 
 const grpcCode = (error: unknown): string =>
   codeOf(error) ?? (error instanceof Error ? codeOf(error.cause) : undefined) ?? '';
 const isNamed = (error: unknown, name: string): boolean => error instanceof Error && error.name === name;
 
-/** The way to Temporal. It connects at first use, and follows an embedded server from one host to the next. */
-export class TemporalLink {
+/** The client's connection to Temporal. It connects at first use, and follows an embedded server from one host to the next. */
+export class TemporalConnection {
   #connected?: { address: string; client: Client };
   #prepared?: Promise<void>;
   #answered = false;
   #down = false;
   #closed = false;
+  #cleanUps: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly settings: Settings,
@@ -65,12 +67,12 @@ export class TemporalLink {
         return answer;
       } catch (error) {
         signal?.throwIfAborted();
-        if (!(error instanceof UnreachableError)) this.#throwUnlessPassing(error);
-        // A long call that held for a while had a server, so its trouble is a new one.
-        if (long && Date.now() - began > PATIENCE_MS.long / 4) failingSince = undefined;
+        if (!(error instanceof UnreachableError)) this.#throwUnlessTransient(error);
+        // A long call that held for a while had a server, so its failure is a new one.
+        if (long && Date.now() - began > RETRY_FOR_MS.long / 4) failingSince = undefined;
         failingSince ??= long ? Date.now() : began;
-        const patient = this.startServer !== undefined || (long && this.#answered);
-        if (this.#closed || Date.now() - failingSince > PATIENCE_MS[patient ? 'long' : 'usual']) {
+        const expectedBack = this.startServer !== undefined || (long && this.#answered);
+        if (this.#closed || Date.now() - failingSince > RETRY_FOR_MS[expectedBack ? 'long' : 'usual']) {
           this.#down = true;
           throw this.#unreachable();
         }
@@ -79,8 +81,8 @@ export class TemporalLink {
     }
   }
 
-  /** Asks, unless the last call was answered, so that nothing is stored for work that cannot be started. */
-  async reach(): Promise<void> {
+  /** Throws unless the server answers, so that nothing is stored for work that cannot be started. */
+  async checkReachable(): Promise<void> {
     if (!this.#answered || this.#down) await this.call((client) => client.workflowService.getSystemInfo({}));
   }
 
@@ -89,23 +91,48 @@ export class TemporalLink {
     return unlessUnknown(this.call((client) => client.workflow.getHandle(workflowId).describe(), options));
   }
 
+  /** Starts a workflow, unless one of its id is running. */
+  async start(start: WorkflowStart, options?: CallOptions): Promise<void> {
+    const joining = { ...start, workflowIdConflictPolicy: 'USE_EXISTING' } as const;
+    await this.call((client) => client.workflow.start(start.workflowType, joining), options);
+  }
+
+  /** Like `cancel`, it does nothing to a workflow that is not running. */
+  async signal<N extends keyof Signals>(workflowId: string, name: N, ...args: Signals[N]): Promise<void> {
+    await unlessUnknown(this.call((client) => client.workflow.getHandle(workflowId).signal<unknown[]>(name, ...args)));
+  }
+
+  async cancel(workflowId: string, options?: CallOptions): Promise<void> {
+    await unlessUnknown(this.call((client) => client.workflow.getHandle(workflowId).cancel(), options));
+  }
+
+  async terminate(workflowId: string, reason: string): Promise<void> {
+    await unlessUnknown(this.call((client) => client.workflow.getHandle(workflowId).terminate(reason)));
+  }
+
+  result(workflowId: string, signal?: AbortSignal): Promise<unknown> {
+    return this.call((client) => client.workflow.getHandle(workflowId).result(), { long: true, signal });
+  }
+
   /** Waits until a workflow has closed, however it does. False if Temporal has none of this id. */
-  async closing(workflowId: string, signal?: AbortSignal): Promise<boolean> {
-    const closed = (client: Client): Promise<boolean> =>
-      client.workflow
-        .getHandle(workflowId)
-        .result()
-        .then(
-          () => true,
-          (error: unknown) => {
-            if (isNamed(error, 'WorkflowFailedError')) return true;
-            throw error;
-          },
-        );
-    return (await unlessUnknown(this.call(closed, { long: true, signal }))) ?? false;
+  waitForClose(workflowId: string, signal?: AbortSignal): Promise<boolean> {
+    return this.result(workflowId, signal).then(
+      () => true,
+      (error: unknown) => {
+        if (isNamed(error, 'WorkflowFailedError')) return true;
+        if (isNamed(error, 'WorkflowNotFoundError')) return false;
+        throw error;
+      },
+    );
+  }
+
+  /** Keeps the connection open for a clean-up that is best effort, such as one after Ctrl-C. */
+  finishBeforeClose(cleanUp: Promise<unknown>): Promise<unknown> {
+    return (this.#cleanUps = Promise.allSettled([this.#cleanUps, cleanUp]).then(() => {}));
   }
 
   async close(): Promise<void> {
+    await this.#cleanUps;
     this.#closed = true;
     await this.#connected?.client.connection.close();
   }
@@ -145,8 +172,8 @@ export class TemporalLink {
     }
   }
 
-  #throwUnlessPassing(error: unknown): void {
-    if (REFUSED.includes(grpcCode(error))) {
+  #throwUnlessTransient(error: unknown): void {
+    if (DENIED_CODES.includes(grpcCode(error))) {
       throw new UnreachableError(
         'temporal',
         'Temporal refused our credentials. Check TEMPORAL_API_KEY and the TLS settings.',
@@ -158,7 +185,7 @@ export class TemporalLink {
         `Temporal has no namespace "${this.settings.temporal.namespace}". Check TEMPORAL_NAMESPACE.`,
       );
     }
-    if (!PASSING.includes(grpcCode(error))) throw error;
+    if (!TRANSIENT_CODES.includes(grpcCode(error))) throw error;
   }
 
   #unreachable(): UnreachableError {
@@ -172,7 +199,7 @@ export class TemporalLink {
 }
 
 /** Undefined where Temporal has no such workflow, or none that still runs. */
-export async function unlessUnknown<T>(call: Promise<T>): Promise<T | undefined> {
+async function unlessUnknown<T>(call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {

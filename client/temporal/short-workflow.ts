@@ -1,77 +1,53 @@
-import type { Client } from '@temporalio/client';
 import type { z } from 'zod';
+import { UnreachableError } from '../../domain/errors.js';
 import { newId } from '../../domain/runs/ids.js';
-import { TOOL_QUEUE } from '../../domain/temporal/contract.js';
+import {
+  workflowStart,
+  type Workflows,
+  type WorkflowStart,
+  type WorkflowType,
+} from '../../domain/temporal/contract.js';
 import type { Context } from '../context.js';
+import { failureIn } from './failures.js';
 
-export interface Errand {
-  workflowType: string;
-  workflowId: string;
-  args: unknown[];
-  deadlineMs: number;
-  summary: string;
-}
+type ShortWorkflow = WorkflowStart & { workflowExecutionTimeout: number };
 
-export const errand = (workflowType: string, summary: string, deadlineMs: number, ...args: unknown[]): Errand => ({
-  workflowType,
-  workflowId: newId(workflowType),
-  args,
-  deadlineMs,
-  summary,
-});
+/** A workflow that a chat turn waits for. It expires at its deadline, so none runs late. */
+export const shortWorkflow = <T extends WorkflowType>(
+  type: T,
+  summary: string,
+  deadlineMs: number,
+  ...args: Parameters<Workflows[T]>
+): ShortWorkflow => ({ ...workflowStart(type, newId(type), summary, ...args), workflowExecutionTimeout: deadlineMs });
 
-/** The deadline passed. `started` tells a silent server from a missing worker. */
-export class Unanswered extends Error {
-  constructor(readonly started: boolean) {
-    super('No answer came in time.');
-  }
-}
+const TIMEOUT_MESSAGES = {
+  worker: 'No worker answered. Start one with `reactome-flow worker`, in the same Temporal namespace.',
+  temporal: 'Temporal cannot be reached: it did not answer in time. Check that it runs, and TEMPORAL_ADDRESS.',
+};
 
-/** What a failed workflow gave as its reason: our own words, from the innermost failure. */
-export function failureIn(error: unknown): { type?: string; message: string } | undefined {
-  if (!(error instanceof Error) || error.name !== 'WorkflowFailedError') return undefined;
-  let failure: Error = error;
-  while (failure.cause instanceof Error) failure = failure.cause;
-  return {
-    type: 'type' in failure && typeof failure.type === 'string' ? failure.type : failure.name,
-    message: failure.message,
-  };
-}
-
-/** Runs a short workflow on the queue that analyses cannot crowd. It expires at its deadline, so none runs late. */
-export async function runErrand<T>(
-  { link }: Context,
-  { workflowType, workflowId, args, deadlineMs, summary }: Errand,
+/** @throws `UnreachableError` at the deadline: for Temporal if the workflow never started, and else for the workers. */
+export async function runShortWorkflow<T>(
+  { temporal }: Context,
+  start: ShortWorkflow,
   result: z.ZodType<T>,
 ): Promise<T> {
-  await link.prepare();
-  const signal = AbortSignal.timeout(deadlineMs);
-  let started = false;
-  async function execute(client: Client): Promise<unknown> {
-    if (!started) {
-      const options = {
-        workflowId,
-        taskQueue: TOOL_QUEUE,
-        args,
-        staticSummary: summary,
-        workflowExecutionTimeout: deadlineMs,
-      };
-      await client.workflow.start(workflowType, { ...options, workflowIdConflictPolicy: 'USE_EXISTING' });
-      started = true;
-    }
-    return client.workflow.getHandle(workflowId).result();
-  }
+  await temporal.prepare();
+  const signal = AbortSignal.timeout(start.workflowExecutionTimeout);
+  let missing: UnreachableError['missing'] = 'temporal';
   try {
-    return result.parse(await link.call(execute, { long: true, signal }));
+    await temporal.start(start, { long: true, signal });
+    missing = 'worker';
+    return result.parse(await temporal.result(start.workflowId, signal));
   } catch (error) {
-    throw signal.aborted || failureIn(error)?.type === 'TimeoutFailure' ? new Unanswered(started) : error;
+    const timedOut = signal.aborted || failureIn(error)?.type === 'TimeoutFailure';
+    throw timedOut ? new UnreachableError(missing, TIMEOUT_MESSAGES[missing]) : error;
   }
 }
 
-/** Takes what an errand left in the store because it is too large or too private for the history. */
+/** Takes what a workflow left in the store because it is too large or too private for the history. */
 export async function takeAnswer<T>(
   { archive }: Context,
-  { workflowId }: Errand,
+  { workflowId }: WorkflowStart,
   schema: z.ZodType<T>,
 ): Promise<T | undefined> {
   const work = archive.work(workflowId);

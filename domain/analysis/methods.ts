@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { RunFailure } from '../runs/failure.js';
 import type { ParameterValues } from '../runs/request.js';
 import { listed } from '../text/format.js';
+import { message, option } from '../text/message.js';
 import { numberIn } from '../text/table.js';
 
 const parameter = z.object({
@@ -72,7 +73,10 @@ function wireValue({ name, type, values }: Parameter, given: string): string {
   const refuse = (expected: string): never => {
     throw new RunFailure('invalid_parameter', `${name} must be ${expected}.`, { specifics: `It was "${given}".` });
   };
-  if (name === PAIRING_PARAMETER) return refuse('set through pairBy (--pair-by), which checks the pairs');
+  if (name === PAIRING_PARAMETER) {
+    const remedy = message`Use ${option('pairBy')}, which checks the pairs.`;
+    throw new RunFailure('invalid_parameter', `${name} cannot be set directly.`, { remedy });
+  }
   if (values?.length)
     return values.find((one) => one.toLowerCase() === given.toLowerCase()) ?? refuse(`one of ${listed(values)}`);
   if (type === 'bool')
@@ -85,7 +89,7 @@ function wireValue({ name, type, values }: Parameter, given: string): string {
   return given;
 }
 
-/** The parameters as the service wants them. It would ignore an unknown one without a word. */
+/** The parameters as the service wants them. It would ignore an unknown one silently. */
 export function checkParameters(
   method: Method,
   given: ParameterValues,

@@ -62,14 +62,13 @@ function planDesign(method: Method, choice: DesignChoice, { table, suggestion }:
   return { groups, comparison, design, parameters, designNotes };
 }
 
-/** Adds what is on offer to a rejected design: for any audience if the dataset is public, else for the user. */
-function withOffer(error: unknown, request: StoredDatasetRequest, dataset: ReadyDataset, place: string): unknown {
+/** Adds the available factors to a rejected design: for any audience if the dataset is public, else for the user. */
+function withOffer(error: unknown, request: StoredDatasetRequest, dataset: ReadyDataset, prefix: string): unknown {
   if (!(error instanceof RunFailure) || error.reason !== 'invalid_design') return error;
   const offer = offerOf(dataset.table.factors);
-  const { specifics } = error.detail;
-  const detail =
-    'upload' in request ? { specifics: [specifics, offer].filter(Boolean).join(' ') } : { specifics, offer };
-  return new RunFailure(error.reason, place + error.message, detail);
+  const added =
+    'upload' in request ? { specifics: [error.detail.specifics, offer].filter(Boolean).join(' ') } : { offer };
+  return new RunFailure(error.reason, prefix + error.message, { ...error.detail, ...added });
 }
 
 function uniqueNames({ datasets }: StoredRequest): string[] {
@@ -80,7 +79,7 @@ function uniqueNames({ datasets }: StoredRequest): string[] {
   return names;
 }
 
-/** Checks a request against its method and its data, and settles all that it left open. */
+/** Checks a request against its method and its data, and fills in the defaults. */
 export function planAnalysis(
   request: StoredRequest,
   method: Method,
@@ -111,7 +110,7 @@ export function planAnalysis(
         matrix: dataset.matrix,
         rows: dataset.rows,
         samples: dataset.table.samples,
-        // A dataset's value beats the request's at the service, so its suggestion must yield to the user's here.
+        // A dataset's value beats the request's at the service, so its suggestion must give way to the user's here.
         parameters: { ...perDataset({ ...dataset.parameters, ...shared }), ...own, ...planned.parameters },
         readingNotes: dataset.notes,
       };

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { method } from '../analysis/methods.js';
-import type { PublicDataset } from './accession.js';
 import { datasetHit } from './dataset.js';
 
 export const datasetSearch = z.strictObject({
@@ -17,12 +16,3 @@ export interface CatalogueQuestion {
 
 export const datasetHits = z.array(datasetHit);
 export const methodList = z.array(method);
-
-/** The input of a `dataset` workflow. */
-export interface DatasetErrand {
-  service?: string;
-  scope: string;
-  dataset: PublicDataset;
-  forBatch: boolean;
-  deadlineMs: number;
-}

@@ -1,7 +1,7 @@
 import { NO_DESIGN } from '../analysis/design/wire.js';
 import { traitsOf } from '../analysis/methods.js';
 import type { Plan, PlannedDataset } from '../analysis/plan.js';
-import type { Collected } from '../runs/record.js';
+import type { StoredResult } from '../runs/record.js';
 import { printsAs } from '../text/prints-as.js';
 import type { Table } from '../text/table.js';
 import { isSignificant, testedPathways, type Pathway } from './pathways.js';
@@ -55,7 +55,7 @@ export interface RunDiff {
 export interface DiffSide {
   runId: string;
   plan: Plan;
-  result: Collected;
+  result: StoredResult;
   tables: (Table | undefined)[];
 }
 

@@ -1,13 +1,14 @@
 import type { PlannedDataset } from '../analysis/plan.js';
 import { REASONS } from '../runs/outcomes.js';
-import type { RunRecord, Trouble } from '../runs/record.js';
+import type { RunRecord, RecordedFailure } from '../runs/record.js';
+import { sentences, spell, type Message, type SpellOption } from '../text/message.js';
 import { printsAs } from '../text/prints-as.js';
 import type { Table } from '../text/table.js';
 import { findingsOf, NO_DIRECTION } from './findings.js';
 import type { UserView } from './user-view.js';
 
-export const explain = ({ problem, specifics, offer, reason }: Trouble): string =>
-  [problem, specifics, offer, REASONS[reason].advice].filter(Boolean).join(' ');
+export const explain = ({ problem, specifics, remedy, offer, reason }: RecordedFailure): Message =>
+  sentences(problem, specifics, offer, remedy, REASONS[reason].advice);
 
 const directionOf = ({ comparison }: PlannedDataset): string =>
   comparison
@@ -25,7 +26,12 @@ function notesOf({ result, receipt, trimmed, rerunOf }: RunRecord): string[] {
   ].filter((note) => note !== false);
 }
 
-export function toUserView(record: RunRecord, tables: (Table | undefined)[], top: number): UserView {
+export function toUserView(
+  record: RunRecord,
+  tables: (Table | undefined)[],
+  top: number,
+  spellOption: SpellOption,
+): UserView {
   const { runId, outcome, trouble, plan, result } = record;
   const datasets = (plan && result ? plan.datasets : []).map((dataset, index) =>
     printsAs('dataset of a user view', {
@@ -50,7 +56,7 @@ export function toUserView(record: RunRecord, tables: (Table | undefined)[], top
     ...(trouble && {
       reason: trouble.reason,
       retryable: REASONS[trouble.reason].retryable,
-      message: explain(trouble),
+      message: spell(explain(trouble), spellOption),
       serviceMessage: trouble.serviceMessage,
     }),
     method: plan?.method ?? null,

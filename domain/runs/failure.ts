@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { messageSchema, sentences, type Message } from '../text/message.js';
 import { printsAs } from '../text/prints-as.js';
 import type { Reason } from './outcomes.js';
 
@@ -6,6 +7,8 @@ import type { Reason } from './outcomes.js';
 export const failureDetail = z.object({
   /** Names the user's groups, samples or values. */
   specifics: z.string().optional(),
+  /** What the user can do about it, where that names an option. */
+  remedy: messageSchema.optional(),
   serviceMessage: z.string().optional(),
   /** A public dataset's factors and levels, which the model may see too. */
   offer: z.string().optional(),
@@ -24,6 +27,11 @@ export class RunFailure extends Error {
     super(problem);
     this.name = 'RunFailure';
     this.#detail = printsAs('failure detail', { ...detail });
+  }
+
+  /** All of it, for the user. */
+  forUser(): Message {
+    return sentences(this.message, this.#detail.specifics, this.#detail.remedy);
   }
 
   get detail(): FailureDetail {

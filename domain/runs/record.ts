@@ -37,36 +37,37 @@ export const receipt = z.object({
 });
 export type Receipt = z.infer<typeof receipt>;
 
-const collectedDataset = z.object({
+const storedTables = z.object({
   /** Absent where the service sent no table, or an empty one. */
   pathways: blobRef.optional(),
   foldChanges: blobRef.optional(),
   mapped: z.number().nullable(),
 });
-export type CollectedDataset = z.infer<typeof collectedDataset>;
+export type StoredTables = z.infer<typeof storedTables>;
 
-export const collected = z.object({
+export const storedResult = z.object({
   release: z.string().nullable(),
   sandbox: z.boolean(),
   links: z.array(link),
   mappings: blobRef.optional(),
   /** In the plan's order. */
-  datasets: z.array(collectedDataset),
+  datasets: z.array(storedTables),
 });
-export type Collected = z.infer<typeof collected>;
+export type StoredResult = z.infer<typeof storedResult>;
 
-export const trouble = failureDetail.extend({ reason, problem: z.string() });
-export type Trouble = z.infer<typeof trouble>;
+export const recordedFailure = failureDetail.extend({ reason, problem: z.string() });
+export type RecordedFailure = z.infer<typeof recordedFailure>;
 
 /** All that is known of an ended run. Results and reruns need nothing else but the tables that it points to. */
 export const runRecord = runStart.extend({
   endedAt: z.iso.datetime(),
   keepUntil: z.iso.datetime(),
   outcome,
-  trouble: trouble.optional(),
+  /** Why it did not complete. */
+  trouble: recordedFailure.optional(),
   plan: plan.optional(),
   receipt: receipt.optional(),
-  result: collected.optional(),
+  result: storedResult.optional(),
   /** True once a public run has been cut down to this record and its pathway tables. */
   trimmed: z.boolean().optional(),
 });

@@ -1,70 +1,81 @@
-// The rules of the line. Workflows import this file, so it stays free of zod.
+// The gate's rules. Workflows import this file, so it stays free of zod.
 
-export type PlaceKind = 'load' | 'analysis';
+export type SlotKind = 'load' | 'analysis';
 
-export interface Ticket {
+/** One workflow's claim to have a job at the service, while it is queued and while it is held. */
+export interface Slot {
   workflowId: string;
-  kind: PlaceKind;
+  kind: SlotKind;
   batch: boolean;
-  /** Tickets that share this take turns, so that the rows of a batch load their dataset once. */
+  /** Slots that share this are held one at a time, so that the rows of a batch load their dataset once. */
   subject?: string;
+  /** Set on a load for an owner's description, which no limit on live runs covers. */
+  owner?: string;
 }
 
-export interface Line {
-  /** Places of each kind. */
+export interface Gate {
+  /** Slots of each kind. */
   limit: number;
-  holders: Ticket[];
-  /** In the order of service: every chat's ticket stands before every batch's. */
-  waiting: Ticket[];
+  auditMs: number;
+  holders: Slot[];
+  /** The queue. Single runs come before batch rows. */
+  waiting: Slot[];
 }
 
-export const sameTicket = (a: Ticket, b: Ticket): boolean =>
+/** A request brings the worker's settings, so that a changed limit applies from its next run on. */
+export type SlotRequest = Pick<Gate, 'limit' | 'auditMs'> & { ticket: Slot };
+
+export const sameSlot = (a: Slot, b: Slot): boolean =>
   a.workflowId === b.workflowId && a.kind === b.kind && a.subject === b.subject;
 
-/** Joining twice changes nothing, so a request may be repeated. */
-export function join(line: Line, ticket: Ticket): void {
-  if ([line.holders, line.waiting].some((tickets) => tickets.some((other) => sameTicket(other, ticket)))) return;
-  const firstBatch = line.waiting.findIndex(({ batch }) => batch);
-  line.waiting.splice(ticket.batch || firstBatch < 0 ? line.waiting.length : firstBatch, 0, ticket);
+/** The most slots that all batches together, or one owner's descriptions, may hold: one stays free for others. */
+export const shareOf = (limit: number): number => Math.max(1, limit - 1);
+
+/** A request may be repeated: queueing twice changes nothing. */
+export function enqueue(gate: Gate, slot: Slot): void {
+  if ([gate.holders, gate.waiting].some((slots) => slots.some((other) => sameSlot(other, slot)))) return;
+  const firstBatch = gate.waiting.findIndex(({ batch }) => batch);
+  gate.waiting.splice(slot.batch || firstBatch < 0 ? gate.waiting.length : firstBatch, 0, slot);
 }
 
-export function leave(line: Line, leaves: (ticket: Ticket) => boolean): void {
-  line.holders = line.holders.filter((ticket) => !leaves(ticket));
-  line.waiting = line.waiting.filter((ticket) => !leaves(ticket));
+export function release(gate: Gate, matches: (slot: Slot) => boolean): void {
+  gate.holders = gate.holders.filter((slot) => !matches(slot));
+  gate.waiting = gate.waiting.filter((slot) => !matches(slot));
 }
 
-function hasRoomFor({ limit, holders }: Line, { kind, batch, subject }: Ticket): boolean {
-  const rivals = holders.filter((holder) => holder.kind === kind);
-  if (rivals.length >= limit) return false;
-  if (batch && rivals.filter((rival) => rival.batch).length >= Math.max(1, limit - 1)) return false;
-  return subject === undefined || !rivals.some((rival) => rival.subject === subject);
+function hasRoomFor({ limit, holders }: Gate, { kind, batch, subject, owner }: Slot): boolean {
+  const held = holders.filter((holder) => holder.kind === kind);
+  if (held.length >= limit) return false;
+  if (batch && held.filter((other) => other.batch).length >= shareOf(limit)) return false;
+  if (owner !== undefined && held.filter((other) => other.owner === owner).length >= shareOf(limit)) return false;
+  return subject === undefined || !held.some((other) => other.subject === subject);
 }
 
-export const nextInLine = (line: Line): Ticket | undefined => line.waiting.find((ticket) => hasRoomFor(line, ticket));
+export const nextToAdmit = (gate: Gate): Slot | undefined => gate.waiting.find((slot) => hasRoomFor(gate, slot));
 
-/** Moves every ticket that fits from the line to the holders, and returns those. */
-export function admit(line: Line): Ticket[] {
-  const admitted: Ticket[] = [];
-  for (let ticket = nextInLine(line); ticket; ticket = nextInLine(line)) {
-    line.waiting.splice(line.waiting.indexOf(ticket), 1);
-    line.holders.push(ticket);
-    admitted.push(ticket);
+/** Moves every slot that fits from the queue to the holders, and returns those. */
+export function admit(gate: Gate): Slot[] {
+  const admitted: Slot[] = [];
+  for (let slot = nextToAdmit(gate); slot; slot = nextToAdmit(gate)) {
+    gate.waiting.splice(gate.waiting.indexOf(slot), 1);
+    gate.holders.push(slot);
+    admitted.push(slot);
   }
   return admitted;
 }
 
-/** 1 for the first in line, or null for a workflow that is not waiting. */
-export function placeInLine({ waiting }: Line, workflowId: string): number | null {
-  const own = waiting.find((ticket) => ticket.workflowId === workflowId);
+/** From 1, or null for a workflow that is not waiting. */
+export function queuePosition({ waiting }: Gate, workflowId: string): number | null {
+  const own = waiting.find((slot) => slot.workflowId === workflowId);
   return own ? waiting.filter(({ kind }) => kind === own.kind).indexOf(own) + 1 : null;
 }
 
-export type Usage = Record<PlaceKind, { inUse: number; waiting: number }>;
+export type Usage = Record<SlotKind, { inUse: number; waiting: number }>;
 
-export function usage({ holders, waiting }: Line): Usage {
-  const of = (kind: PlaceKind): Usage[PlaceKind] => ({
-    inUse: holders.filter((ticket) => ticket.kind === kind).length,
-    waiting: waiting.filter((ticket) => ticket.kind === kind).length,
+export function usage({ holders, waiting }: Gate): Usage {
+  const of = (kind: SlotKind): Usage[SlotKind] => ({
+    inUse: holders.filter((slot) => slot.kind === kind).length,
+    waiting: waiting.filter((slot) => slot.kind === kind).length,
   });
   return { analysis: of('analysis'), load: of('load') };
 }

@@ -1,5 +1,11 @@
 // What clients and workflows agree on. Workflows import this file, so it stays free of zod.
-import type { Reason } from '../runs/outcomes.js';
+import type { PublicDataset } from '../datasets/accession.js';
+import type { CatalogueQuestion } from '../datasets/catalogue.js';
+import type { Outcome, Reason, Stage } from '../runs/outcomes.js';
+import type { ToolCall } from '../tools/live-tools.js';
+import type { WorkerDiagnosis, WorkerFacts } from '../tools/probe.js';
+import type { Gate, Slot, SlotRequest, Usage } from './admission.js';
+import type { Notice } from './notification.js';
 
 export const ANALYSIS_QUEUE = 'reactome-flow';
 /** Chat turns wait on these calls, so no flood of analyses may stand in their way. */
@@ -20,27 +26,104 @@ export const ATTRIBUTES = {
   accession: { name: 'FlowAccession', type: 'KEYWORD_LIST' },
 } as const;
 
-/** The input of an `analysis` workflow whose request is in the store, under the workflow's id. */
-export interface StoredInput {
-  /** The id of that store. */
+export interface BatchInput {
+  /** The id of the store that holds the rows. */
   store: string;
+  rows: number;
+  /** A keyed hash. */
+  owner: string;
 }
+
+export interface LoadInput {
+  /** The hash of the service's address. Without it, the worker's own is used. */
+  service?: string;
+  /** The folder in the store for what is loaded. */
+  scope: string;
+  deadlineMs: number;
+  /** A keyed hash. */
+  owner?: string;
+}
+
+/** Every workflow type. `workflows/index.ts` is checked against it. */
+export interface Workflows {
+  /** Takes a request for public datasets, or `{store}` if the request is in that store under the workflow's id. */
+  analysis(input: Record<string, unknown>): Promise<{ runId: string; outcome: 'complete' }>;
+  admission(gate?: Gate): Promise<void>;
+  batch(input: BatchInput): Promise<{ rows: number }>;
+  checkBatch(input: LoadInput): Promise<void>;
+  dataset(input: LoadInput & { dataset: PublicDataset; forBatch: boolean }): Promise<void>;
+  endRuns(runOrBatchId: string): Promise<void>;
+  notification(notice: Notice, ifAny?: boolean): Promise<void>;
+  sweep(): Promise<{ settled: number; unreadable: number }>;
+  catalogue(question: CatalogueQuestion): Promise<void>;
+  ping(): Promise<WorkerFacts>;
+  probe(timeoutMs: number, service: string | null): Promise<WorkerDiagnosis>;
+  tool(call: ToolCall, deadlineMs: number): Promise<object>;
+}
+export type WorkflowType = keyof Workflows;
+
+const TOOL_WORKFLOWS: WorkflowType[] = ['catalogue', 'ping', 'probe', 'tool'];
+
+export interface Signals {
+  /** To a batch. */
+  pause: [];
+  resume: [];
+  /** To the gate. */
+  request: [SlotRequest];
+  release: [Slot];
+  /** From the gate. */
+  admitted: [Slot];
+}
+
+export interface Queries {
+  /** Of an analysis. */
+  status(): { stage: Stage; outcome?: Outcome; reason?: Reason };
+  /** Of the gate. */
+  placeInLine(workflowId: string): number | null;
+  usage(): Usage;
+}
+
+/** What starts a workflow, on the queue of its type. `summary` shows in the UI, and must be public. */
+export const workflowStart = <T extends WorkflowType>(
+  workflowType: T,
+  workflowId: string,
+  summary: string,
+  ...args: Parameters<Workflows[T]>
+): WorkflowStart => ({
+  workflowType,
+  workflowId,
+  taskQueue: TOOL_WORKFLOWS.includes(workflowType) ? TOOL_QUEUE : ANALYSIS_QUEUE,
+  staticSummary: summary,
+  args,
+});
+
+export interface WorkflowStart {
+  workflowType: WorkflowType;
+  workflowId: string;
+  taskQueue: string;
+  staticSummary: string;
+  args: Parameters<Workflows[WorkflowType]>;
+  workflowIdReusePolicy?: 'REJECT_DUPLICATE';
+  workflowExecutionTimeout?: number;
+}
+
+/** Checked arguments for a handle's `signal` and `query`: `handle.signal(...signal('release', slot))`. */
+export const signal = <N extends keyof Signals>(...call: [N, ...Signals[N]]): [N, ...Signals[N]] => call;
+export const query = <N extends keyof Queries>(...call: [N, ...Parameters<Queries[N]>]): typeof call => call;
+
+/** A visibility query. */
+export const runningWorkflows = (type: WorkflowType): string =>
+  `WorkflowType = '${type}' AND ExecutionStatus = 'Running'`;
 
 export const rowRunId = (batchId: string, row: number): string => `${batchId}-${row + 1}`;
 
 /** The batch that a run is a row of, if it is one. */
 export const batchIdOf = (runId: string): string | undefined => /^(batch-[a-z0-9]{10})-\d+$/.exec(runId)?.[1];
 
-/** One gate for each service address, so that a dead sandbox cannot hold places meant for the real service. */
+export const isBatchId = (id: string): boolean => /^batch-[a-z0-9]{10}$/.test(id);
+
+/** A check's id is that of the batch to come, then `-check-` and a random part. */
+export const batchOfCheck = (checkId: string): string => checkId.replace(/-check-.*/, '');
+
+/** One gate for each service address, so that a dead sandbox cannot hold slots meant for the real service. */
 export const gateId = (serviceHash: string): string => `admission-${serviceHash}`;
-
-/** Why a run ended, if its workflow has this status in Temporal (or none) and left no record. */
-export const reasonForClosed = (status?: string): Reason =>
-  status === 'TERMINATED' ? 'terminated' : status === 'TIMED_OUT' ? 'deadline' : 'abandoned';
-
-/** The input of a `batch` workflow, whose rows are in the store under the workflow's id. */
-export interface BatchInput extends StoredInput {
-  rows: number;
-  /** A keyed hash. */
-  owner: string;
-}

@@ -1,6 +1,6 @@
 import { REASONS, type Outcome, type Reason } from '../runs/outcomes.js';
 import type { RunRecord } from '../runs/record.js';
-import { ANALYSIS_QUEUE } from './contract.js';
+import { workflowStart, type WorkflowStart } from './contract.js';
 
 /** The body of a webhook call. */
 export interface Notice {
@@ -11,26 +11,14 @@ export interface Notice {
 
 type Ended = Pick<RunRecord, 'runId' | 'outcome' | 'trouble' | 'batchId' | 'endedAt'>;
 
-interface Notification {
-  workflowId: string;
-  workflowIdReusePolicy: 'REJECT_DUPLICATE';
-  taskQueue: string;
-  staticSummary: string;
-  args: [notice: Notice, ifAny: boolean];
-}
-
-/** How to start a run's `notification` workflow. Whoever is first starts it, and Temporal refuses the others. */
-export function notificationOf(
-  { runId, outcome, trouble, batchId, endedAt }: Ended,
-  { ifAny = false } = {},
-): Notification {
+/** Starts a run's `notification` workflow once: Temporal refuses a second start. */
+export function notificationOf(record: Ended, { ifAny = false } = {}): WorkflowStart {
+  const { runId, outcome, trouble, batchId, endedAt } = record;
   const retryable = trouble && REASONS[trouble.reason].retryable;
   const data = { runId, outcome, reason: trouble?.reason, retryable, batchId };
+  const notice: Notice = { type: 'run.ended', timestamp: endedAt, data };
   return {
-    workflowId: `notify-${runId}`,
+    ...workflowStart('notification', `notify-${runId}`, `Tell the webhook that ${runId} has ended`, notice, ifAny),
     workflowIdReusePolicy: 'REJECT_DUPLICATE',
-    taskQueue: ANALYSIS_QUEUE,
-    staticSummary: `Tell the webhook that ${runId} has ended`,
-    args: [{ type: 'run.ended', timestamp: endedAt, data }, ifAny],
   };
 }

@@ -18,6 +18,10 @@ export const message = (texts: TemplateStringsArray, ...values: (string | number
     return [text, ...(Array.isArray(value) ? value : [String(value)])];
   });
 
+/** Joins the sentences that are there. */
+export const sentences = (...parts: (string | Message | undefined)[]): Message =>
+  parts.flatMap((part) => (part ? [' ', part].flat() : [])).slice(1);
+
 export const spell = (text: string | Message, spellOption: SpellOption): string =>
   typeof text === 'string'
     ? text

@@ -1,17 +1,17 @@
 import { expect, test } from '@jest/globals';
-import { admit, join, leave, placeInLine } from '../../domain/temporal/admission.js';
+import { admit, enqueue, release, queuePosition } from '../../domain/temporal/admission.js';
 
-/** Tickets by name: `b1` is a batch's, and `c1` a chat's. */
-function lineOf(limit: number, names: string[], more = {}) {
-  const line = { limit, holders: [], waiting: [] };
+/** Slots by name: `b1` is a batch's, and `c1` a chat's. */
+function gateOf(limit: number, names: string[], more = {}) {
+  const gate = { limit, holders: [], waiting: [] };
   const add = (name: string) =>
-    join(line, { workflowId: name, kind: 'analysis', batch: name.startsWith('b'), ...more });
+    enqueue(gate, { workflowId: name, kind: 'analysis', batch: name.startsWith('b'), ...more });
   names.forEach(add);
   return {
-    line,
+    gate,
     add,
-    admitted: () => admit(line).map(({ workflowId }) => workflowId),
-    end: (name: string) => leave(line, ({ workflowId }) => workflowId === name),
+    admitted: () => admit(gate).map(({ workflowId }) => workflowId),
+    end: (name: string) => release(gate, ({ workflowId }) => workflowId === name),
   };
 }
 
@@ -19,22 +19,30 @@ test.each([
   [1, 1],
   [2, 1],
   [4, 3],
-])('of %i places, batches take %i', (limit, taken) => {
-  expect(lineOf(limit, ['b1', 'b2', 'b3', 'b4', 'b5']).admitted()).toHaveLength(taken);
+])('of %i slots, batches take %i', (limit, taken) => {
+  expect(gateOf(limit, ['b1', 'b2', 'b3', 'b4', 'b5']).admitted()).toHaveLength(taken);
 });
 
 test('chats go ahead of batch rows and in their own order, and asking twice changes nothing', () => {
-  const { line, add, admitted, end } = lineOf(1, ['b1', 'b2']);
+  const { gate, add, admitted, end } = gateOf(1, ['b1', 'b2']);
   expect(admitted()).toEqual(['b1']);
   ['c1', 'c2', 'c1', 'b1'].forEach(add);
-  expect(['c1', 'c2', 'b2', 'b1'].map((name) => placeInLine(line, name))).toEqual([1, 2, 3, null]);
+  expect(['c1', 'c2', 'b2', 'b1'].map((name) => queuePosition(gate, name))).toEqual([1, 2, 3, null]);
   end('b1');
   expect(admitted()).toEqual(['c1']);
 });
 
 test('loads of one subject take turns', () => {
-  const { admitted, end } = lineOf(4, ['b1', 'b2'], { kind: 'load', subject: 'GSE1' });
+  const { admitted, end } = gateOf(4, ['b1', 'b2'], { kind: 'load', subject: 'GSE1' });
   expect(admitted()).toEqual(['b1']);
   end('b1');
   expect(admitted()).toEqual(['b2']);
+});
+
+test("one owner's loads leave a slot for the next owner", () => {
+  const { gate, admitted, end } = gateOf(3, ['c1', 'c2', 'c3'], { kind: 'load', owner: 'first' });
+  enqueue(gate, { workflowId: 'other', kind: 'load', batch: false, owner: 'second' });
+  expect(admitted()).toEqual(['c1', 'c2', 'other']);
+  end('c1');
+  expect(admitted()).toEqual(['c3']);
 });

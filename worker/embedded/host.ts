@@ -29,14 +29,14 @@ async function workerFor({
   settings,
 }: HostOptions): Promise<(address: string) => Promise<RunningWorker | undefined>> {
   if (role === 'server') return () => Promise.resolve(undefined);
-  const [{ startWorker }, { startLastingWorker }, { sweepOnce }] = await Promise.all([
+  const [{ startWorker }, { startStandaloneWorker }, { sweepOnce }] = await Promise.all([
     import('../worker.js'),
     import('../standalone.js'),
     import('../deployment.js'),
   ]);
   if (role === 'command') return (address) => startWorker(address, settings, sweepOnce);
   return async (address) => {
-    const worker = await startLastingWorker(address, settings);
+    const worker = await startStandaloneWorker(address, settings);
     await sweepOnce(worker.dependencies);
     return worker;
   };

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { codeOf, InvalidInputError, parseInput } from '../../../domain/errors.js';
-import { isBatchId } from '../../batches/batch.js';
+import { isBatchId } from '../../../domain/temporal/contract.js';
 import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
 import { checkSparesInputs } from '../../results/files.js';
 import { DEFAULT_LIMIT, listFilter } from '../../runs/list.js';

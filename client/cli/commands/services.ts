@@ -78,7 +78,7 @@ export const worker: Handler = async (invocation) => {
   if (address === undefined)
     throw new InvalidInputError('`worker` needs TEMPORAL_ADDRESS. For an embedded Temporal with a worker, use `dev`.');
   (await import('../../../worker/runtime.js')).installRuntime(settings, true);
-  const running = await (await import('../../../worker/standalone.js')).startLastingWorker(address, settings);
+  const running = await (await import('../../../worker/standalone.js')).startStandaloneWorker(address, settings);
   announce({ worker: 'ready', temporal: address, store: running.dependencies.archive.store.location }, invocation);
   await Promise.race([stopAsked(signal), running.stopped]).finally(() => running.stop());
   return undefined;

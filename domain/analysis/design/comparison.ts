@@ -3,6 +3,7 @@ import { levelsOf, type Factor } from '../../datasets/samples.js';
 import { RunFailure } from '../../runs/failure.js';
 import type { DesignChoice } from '../../runs/request.js';
 import { clip, listed, tally } from '../../text/format.js';
+import type { Message } from '../../text/message.js';
 
 export const comparison = z.object({
   factor: z.string(),
@@ -13,8 +14,8 @@ export const comparison = z.object({
 });
 export type Comparison = z.infer<typeof comparison>;
 
-export const badDesign = (problem: string, specifics?: string): RunFailure =>
-  new RunFailure('invalid_design', problem, { specifics });
+export const badDesign = (problem: string, specifics?: string, remedy?: Message): RunFailure =>
+  new RunFailure('invalid_design', problem, { specifics, remedy });
 
 /** The factors with their levels and group sizes, in a bounded sentence. The likeliest to be of use come first. */
 export function offerOf(factors: Factor[]): string {

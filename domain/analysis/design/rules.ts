@@ -1,12 +1,12 @@
 import { levelsOf, type Factor, type SampleTable } from '../../datasets/samples.js';
 import { quoted, tally } from '../../text/format.js';
+import { message, option } from '../../text/message.js';
 import { badDesign, factorNamed, type Comparison } from './comparison.js';
 import { fittable } from './outside-groups.js';
 import { independentColumns } from './rank.js';
 
 const SMALLEST_GROUP = 3;
-const OUTSIDERS_COUNT =
-  'Samples in neither group count too; an upload can leave them out with ignoreColumns (--ignore-columns).';
+const OTHER_GROUPS = message`Samples in neither group count too; an upload can leave them out with ${option('ignoreColumns')}.`;
 
 function checkGroups({ values }: Factor, { reference, test }: Comparison): void {
   for (const [role, level] of Object.entries({ reference, test })) {
@@ -24,17 +24,15 @@ function checkCovariate(covariate: Factor, samples: string[]): void {
   const { name, values } = covariate;
   const unstated = samples.filter((_, index) => !values[index]);
   if (unstated.length > 0)
-    throw badDesign(
-      'A covariate has missing values.',
-      `"${name}" is empty for ${quoted(unstated)}. ${OUTSIDERS_COUNT}`,
-    );
+    throw badDesign('A covariate has missing values.', `"${name}" is empty for ${quoted(unstated)}.`, OTHER_GROUPS);
   if (levelsOf(covariate).length < 2)
     throw badDesign('A covariate is constant.', `"${name}" has one level in the compared groups.`);
   const single = [...tally(values)].filter(([, count]) => count === 1).map(([level]) => level);
   if (single.length > 0) {
     throw badDesign(
       'A level of a covariate has a single sample. The service needs two, and reads numbers as labels.',
-      `In "${name}": ${quoted(single)}. ${OUTSIDERS_COUNT}`,
+      `In "${name}": ${quoted(single)}.`,
+      OTHER_GROUPS,
     );
   }
 }

@@ -3,7 +3,7 @@ import { planAnalysis, type Plan } from '../domain/analysis/plan.js';
 import { joinPublic, type ReadyDataset } from '../domain/datasets/dataset.js';
 import { RunFailure } from '../domain/runs/failure.js';
 import { DEFAULT_METHOD, type StoredDatasetRequest, type StoredRequest } from '../domain/runs/request.js';
-import type { Archive } from './archive.js';
+import type { Archive } from '../store/archive.js';
 
 /** Plans a request from the uploads, and the public datasets of `scope`, that the store holds. */
 export async function planFromStore(
