@@ -1,7 +1,7 @@
 import { Client, Connection } from '@temporalio/client';
 import { createActivities } from '../../../activities/index.js';
 import * as library from '../../../client/index.js';
-import { SETTING_NAMES } from '../../../domain/settings.js';
+import { SETTING_NAMES } from '../../../config/settings.js';
 import { mcpSandboxCommand } from '../../../sandbox/mcp/command.js';
 import * as workflows from '../../../workflows/index.js';
 import { smallSandbox } from '../../support/deployment.js';
