@@ -30,14 +30,15 @@ const historiesOf = (release: string) =>
     JSON.parse(gunzipSync(readFileSync(join(FIXTURES, release, 'histories', name))).toString()),
   );
 
-test('there are histories of every workflow type and every outcome', async () => {
-  const events = releases.flatMap(historiesOf).flatMap(({ history }) => history.events);
+test.each(releases)('%s has histories of every workflow type that it had, and of every outcome', (release) => {
+  const events = historiesOf(release).flatMap(({ history }) => history.events);
   const types = events.flatMap((event) => event.workflowExecutionStartedEventAttributes?.workflowType.name ?? []);
   const outcomes = events.flatMap(
     (event) =>
       event.upsertWorkflowSearchAttributesEventAttributes?.searchAttributes.indexedFields.FlowOutcome?.data ?? [],
   );
-  expect(new Set(types)).toEqual(new Set(Object.keys(await import('../../workflows/index.js'))));
+  const surface = readFileSync(join('test', 'upgrades', 'released', release, 'surface.txt'), 'utf8');
+  expect(new Set(types)).toEqual(new Set(surface.match(/(?<=^workflow )\w+$/gm)));
   expect(new Set(outcomes.map((data) => JSON.parse(atob(data))))).toEqual(new Set(OUTCOMES));
 });
 

@@ -51,6 +51,7 @@ async function longBatch({ scene, temporal }) {
   const { flow } = await scene({ ...TINY, analysisMs: 1 });
   const batch = await flow.startBatch(Array(170).fill({ request: MELANOMA }));
   await batch.pause();
+  await flow.run(`${batch.id}-170`).cancel();
   await batch.resume();
   const { runId: first } = await temporal.workflow.getHandle(batch.id).describe();
   await eventually(async () => (await temporal.workflow.getHandle(batch.id).describe()).runId !== first, 300_000);
