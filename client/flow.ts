@@ -45,7 +45,10 @@ export interface StartOptions {
 
 const owner = z.string('An owner is a string').min(1, 'An owner cannot be empty');
 
-/** The client. It starts work and looks at it; workers do the work. */
+/**
+ * The client. It starts work, signals it and reads it; workers do the work. Besides what a method lists, it throws
+ * `InvalidInputError` for a malformed argument, and a `FlowError` with the code `store` if the store fails.
+ */
 export class ReactomeFlow {
   readonly #context: Context;
 
@@ -54,71 +57,113 @@ export class ReactomeFlow {
     this.#context = context;
   }
 
-  /** The same client, seeing only this owner's runs, uploads and batches. The owner is kept as a keyed hash. */
+  /**
+   * The same client, seeing only this owner's runs, uploads and batches. The owner is kept as a keyed hash.
+   * @throws `InvalidInputError` for an empty owner.
+   */
   as(ownerId: string): ReactomeFlow {
     return new ReactomeFlow({ ...this.#context, owner: parseInput(owner, ownerId) });
   }
 
+  /**
+   * Public datasets whose titles hold all the words.
+   * @throws `UnreachableError` without Temporal or a worker; `FlowError` (`service`) if ReactomeGSA cannot answer.
+   */
   searchDatasets(search: DatasetSearch): Promise<DatasetHit[]> {
     return searchDatasets(this.#context, search);
   }
 
-  /** The service has to load the dataset, which can take minutes. If `signal` ends the wait, the load goes on. */
+  /**
+   * The service has to load the dataset, which can take minutes. If `signal` ends the wait, the load goes on.
+   * @throws `InvalidInputError` for an unknown dataset; `UnreachableError`; `FlowError` (`service`) if the load fails.
+   */
   describeDataset(dataset: DatasetChoice, { signal }: WaitOptions = {}): Promise<DatasetDescription> {
     return describeDataset(this.#context, dataset, signal);
   }
 
+  /**
+   * The service's methods, with their parameters.
+   * @throws `UnreachableError` without Temporal or a worker; `FlowError` (`service`) if ReactomeGSA cannot answer.
+   */
   methods(): Promise<Method[]> {
     return listMethods(this.#context);
   }
 
-  /** Reads a person's files into the store, with their design if they gave one. */
+  /**
+   * Reads a person's files into the store, with their design. A file that cannot be read is an outcome, not an error.
+   * @throws `InvalidInputError` for a design that does not fit the samples; `LimitError` if the store is full.
+   */
   stageUpload(request: UploadRequest): Promise<StagedUpload> {
     return stageUpload(this.#context, request);
   }
 
-  /** Starts an analysis, and returns without waiting for it. */
+  /**
+   * Starts an analysis, and returns without waiting for it.
+   * @throws `UnreadFileError`; `NotFoundError` for an upload; `LimitError`; `UnreachableError`; `FlowError` (`conflict`).
+   */
   async start(request: RunRequest, { idempotencyKey }: StartOptions = {}): Promise<Run> {
     return this.run(await startRun(this.#context, request, idempotencyKey));
   }
 
+  /** A handle. It throws nothing: the id is looked up when a method is called. */
   run(runId: string): Run {
     return new Run(this.#context, runId);
   }
 
+  /**
+   * Runs, newest first.
+   * @throws `UnreachableError` if one is live and Temporal does not answer.
+   */
   list(filter: ListFilter = {}): Promise<RunStatus[]> {
     return listRuns(this.#context, filter);
   }
 
+  /** Calls a live tool. A wrong call and an outage are outcomes, not errors. */
   callTool(name: string, args: unknown = {}): Promise<ToolResult> {
     return callTool(this.#context, name, args);
   }
 
-  /** Rows from a table, an nf-core contrasts file or JSON. `defaults` fill what a row leaves empty. */
+  /**
+   * Rows from a table, an nf-core contrasts file or JSON. `defaults` fill what a row leaves empty.
+   * @throws `InvalidInputError` if the file cannot be read. A bad row is returned with its `problem`.
+   */
   readBatchFile(path: string, defaults: Record<string, unknown> = {}): Promise<BatchRow[]> {
     return readBatchFile(path, defaults, this.#context.settings.limits);
   }
 
-  /** Checks every row, and throws a `BadRowsError` that lists all the wrong ones. It starts no analysis. */
+  /**
+   * Has a worker check every row, which waits for each public dataset to load. It starts no analysis.
+   * @throws `BadRowsError` with all the wrong rows; `LimitError`; `UnreachableError`; `FlowError` (`service`).
+   */
   checkBatch(rows: BatchRow[], options: CheckOptions = {}): Promise<void> {
     return checkBatch(this.#context, rows, options);
   }
 
-  /** Checks like `checkBatch`, which waits for each public dataset to load, and then starts the batch. */
+  /**
+   * Checks like `checkBatch`, and then starts the batch.
+   * @throws What `checkBatch` does, and `FlowError` (`conflict`) if the key was used for other rows.
+   */
   async startBatch(rows: BatchRow[], options: CheckOptions & StartOptions = {}): Promise<Batch> {
     return this.batch(await startBatch(this.#context, rows, options));
   }
 
+  /** A handle, like `run`. */
   batch(batchId: string): Batch {
     return new Batch(this.#context, batchId);
   }
 
-  /** Runs an ended run again, from its record. */
+  /**
+   * Runs an ended run again, from its record.
+   * @throws What `start` and the run's `result` do, and `InvalidInputError` if its upload is gone.
+   */
   async rerun(runId: string, { idempotencyKey, ...options }: RerunOptions & StartOptions = {}): Promise<Run> {
     return this.run(await rerun(this.#context, runId, options, idempotencyKey));
   }
 
-  /** Runs several again as one batch, and says which it had to skip. */
+  /**
+   * Runs several again as one batch, and says which it had to skip.
+   * @throws `NotFoundError` for the batch; `LimitError`; `UnreachableError`; `FlowError` (`conflict` or `service`).
+   */
   async rerunMany(
     selection: RerunSelection,
     { idempotencyKey, ...changes }: RerunChanges & StartOptions = {},
@@ -127,15 +172,23 @@ export class ReactomeFlow {
     return { batch: batchId === undefined ? undefined : this.batch(batchId), skipped };
   }
 
+  /**
+   * What changed between two runs. It is for the user.
+   * @throws What each run's `result` does, and `InvalidInputError` unless both are complete.
+   */
   diff(beforeRunId: string, afterRunId: string): Promise<RunDiff> {
     return diff(this.#context, beforeRunId, afterRunId);
   }
 
-  /** Throws within seconds unless Temporal answers, and through it a worker that shares this client's store. */
+  /**
+   * Checks within seconds that Temporal answers, and through it a worker.
+   * @throws `UnreachableError` if either does not; `StoreError` (`mismatch`) if the worker has another store.
+   */
   ping(): Promise<void> {
     return ping(this.#context);
   }
 
+  /** Checks the whole deployment. What is out of reach is a failed check, not an error. */
   probe(): Promise<ProbeReport> {
     return probe(this.#context);
   }
@@ -146,7 +199,10 @@ export class ReactomeFlow {
   }
 }
 
-/** Checks the settings and opens the store. Temporal is reached only when a call needs it. */
+/**
+ * Checks the settings and opens the store. Temporal is reached only when a call needs it.
+ * @throws `InvalidInputError` that names a bad setting.
+ */
 export async function connect({ env = process.env, ...options }: ConnectOptions = {}): Promise<ReactomeFlow> {
   return openFlow(parseSettings(env), options);
 }
