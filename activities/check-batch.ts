@@ -4,7 +4,7 @@ import { datasetKey, type PublicDataset } from '../domain/datasets/accession.js'
 import { methodList } from '../domain/datasets/catalogue.js';
 import { explain } from '../domain/results/to-user-view.js';
 import { RunFailure } from '../domain/runs/failure.js';
-import { publicDatasetsIn, type StoredRequest } from '../domain/runs/request.js';
+import { publicDatasetsIn, type StoredRequest } from '../domain/runs/stored-request.js';
 import { shareOf } from '../domain/temporal/admission.js';
 import type { Message } from '../domain/text/message.js';
 import type { Dependencies } from './dependencies.js';

@@ -2,7 +2,8 @@ import { findMethod, traitsOf, type Method } from '../domain/analysis/methods.js
 import { planAnalysis, type Plan } from '../domain/analysis/plan.js';
 import { joinPublic, type ReadyDataset } from '../domain/datasets/dataset.js';
 import { RunFailure } from '../domain/runs/failure.js';
-import { DEFAULT_METHOD, type StoredDatasetRequest, type StoredRequest } from '../domain/runs/request.js';
+import { DEFAULT_METHOD } from '../domain/runs/request.js';
+import type { StoredDatasetRequest, StoredRequest } from '../domain/runs/stored-request.js';
 import type { Archive } from '../store/archive.js';
 
 /** Plans a request from the uploads, and the public datasets of `scope`, that the store holds. */

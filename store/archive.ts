@@ -13,7 +13,8 @@ import {
 import { batchRecord, type BatchRecord } from '../domain/runs/batch.js';
 import { storedResult, runRecord, runStart, recordedFailure } from '../domain/runs/record.js';
 import type { StoredResult, RunRecord, RunStart, RecordedFailure } from '../domain/runs/record.js';
-import { storedRequest, type StoredRequest } from '../domain/runs/request.js';
+import { storedRequest, type StoredRequest } from '../domain/runs/stored-request.js';
+import { stored } from '../domain/stored.js';
 import { messageSchema, type Message } from '../domain/text/message.js';
 import { Document, sha256 } from './document.js';
 import type { Store } from './store.js';
@@ -24,13 +25,13 @@ export const NO_OWNER = 'none';
 /** A submission that may have made a job is repeated once. */
 export const SUBMISSION_ATTEMPTS = [1, 2];
 
-const identity = z.object({ id: z.string(), secret: z.string() });
-const moment = z.object({ at: z.iso.datetime() });
+const identity = stored({ id: z.string(), secret: z.string() });
+const moment = stored({ at: z.iso.datetime() });
 const attempt = moment.extend({ by: z.string().optional() });
 const accepted = moment.extend({ analysisId: z.string(), unconfirmed: z.number() });
-const hold = z.object({ until: z.iso.datetime().optional() });
-const claim = z.object({ id: z.string(), requestHash: z.string() });
-const outage = z.object({ since: z.number(), until: z.number(), sign: z.string().optional() });
+const hold = stored({ until: z.iso.datetime().optional() });
+const claim = stored({ id: z.string(), requestHash: z.string() });
+const outage = stored({ since: z.number(), until: z.number(), sign: z.string().optional() });
 
 export interface RunFiles {
   folder: string;

@@ -46,12 +46,12 @@ export class Document<T> {
     return value;
   }
 
-  write(value: T): Promise<void> {
+  async write(value: T): Promise<void> {
     return this.#store.write(this.key, this.#wrap(value));
   }
 
   /** Writes `value` unless the document exists, and says whether it did. */
-  create(value: T): Promise<boolean> {
+  async create(value: T): Promise<boolean> {
     return this.#store.create(this.key, this.#wrap(value));
   }
 
@@ -64,7 +64,13 @@ export class Document<T> {
     return this.#store.remove(this.key);
   }
 
+  /** What is written can be read back. The error names the field, and never its value. */
   #wrap(value: T): Uint8Array {
+    const issue = this.#schema.safeParse(value).error?.issues[0];
+    if (issue)
+      throw new TypeError(
+        `${this.key} was not written: its ${String(issue.path[0] ?? 'value')} does not fit its schema.`,
+      );
     return Buffer.from(`${JSON.stringify({ format: FORMAT, sha256: sha256(JSON.stringify(value)), value })}\n`);
   }
 

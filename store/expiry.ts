@@ -1,7 +1,7 @@
 import type { Settings } from '../config/settings.js';
 import { StoreError } from '../domain/errors.js';
-import { hasEnded, type RunRecord } from '../domain/runs/record.js';
-import { uploadsIn } from '../domain/runs/request.js';
+import { hasEnded, trim } from '../domain/runs/record.js';
+import { uploadsIn } from '../domain/runs/stored-request.js';
 import { batchIdOf, rowRunId } from '../domain/temporal/contract.js';
 import type { Archive } from './archive.js';
 import { eraseRun, indexedRuns, readRun } from './runs.js';
@@ -83,19 +83,11 @@ export class Expiry {
     if (!hasEnded(run)) return;
     if (isPast(run.keepUntil) && uploadsIn(run.request).length > 0) return eraseRun(archive, run);
 
-    const record = isPast(run.keepUntil) ? await this.#trim(run) : run;
-    const tables = record.result?.datasets.flatMap(({ pathways, foldChanges }) => [pathways, foldChanges]) ?? [];
-    const wanted = new Set([record.result?.mappings, ...tables].map((ref) => ref?.key));
-    for (const { key } of entries)
-      if (key.startsWith(files.results) && !wanted.has(key)) await archive.store.remove(key);
-  }
+    if (run.result && !isPast(run.keepUntil)) return;
 
-  async #trim(record: RunRecord): Promise<RunRecord> {
-    if (!record.result || record.trimmed) return record;
-    const datasets = record.result.datasets.map((dataset) => ({ ...dataset, foldChanges: undefined }));
-    const trimmed = { ...record, trimmed: true, result: { ...record.result, mappings: undefined, datasets } };
-    await this.archive.run(record.runId).record.write(trimmed);
-    return trimmed;
+    if (run.result && !run.trimmed) await files.record.write(trim(run));
+    const kept = new Set(run.result?.datasets.map(({ pathways }) => pathways?.key));
+    for (const { key } of entries) if (key.startsWith(files.results) && !kept.has(key)) await archive.store.remove(key);
   }
 
   async #sweepUpload(uploadId: string, entries: Entry[]): Promise<void> {

@@ -2,7 +2,7 @@ import type { Settings } from '../config/settings.js';
 import { StoreError } from '../domain/errors.js';
 import { REASONS } from '../domain/runs/outcomes.js';
 import type { RunRecord, RunStart } from '../domain/runs/record.js';
-import { uploadsIn } from '../domain/runs/request.js';
+import { uploadsIn } from '../domain/runs/stored-request.js';
 import type { Archive } from './archive.js';
 import { releaseUpload } from './uploads.js';
 

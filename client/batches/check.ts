@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { InvalidInputError, LimitError, NotFoundError } from '../../domain/errors.js';
 import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
 import { newId } from '../../domain/runs/ids.js';
-import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/request.js';
+import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/stored-request.js';
 import { workflowStart } from '../../domain/temporal/contract.js';
 import { listed } from '../../domain/text/format.js';
 import { spell, type Message } from '../../domain/text/message.js';

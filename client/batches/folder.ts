@@ -2,7 +2,7 @@ import { readFile, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { batchIdOf } from '../../domain/temporal/contract.js';
 import { parseTable } from '../../domain/text/table.js';
-import { removeEarlierResult } from '../results/files.js';
+import { removeEarlierResult } from '../results/folder.js';
 
 export const SUMMARY_FILE = 'summary.tsv';
 export const DIFF_FILE = 'diff.json';
@@ -19,7 +19,7 @@ async function earlierRows(folder: string): Promise<{ batchId?: string; folder: 
 }
 
 /**
- * Returns the folder for a batch's files. Another batch's rows would pass for its own, so it either `replaces` them
+ * Returns the folder for a batch's files. Another batch's rows would be mistaken for its own, so it either `replaces` them
  * or gets a folder within.
  */
 export async function prepareFolder(folder: string, batchId: string, replaces: boolean): Promise<string> {

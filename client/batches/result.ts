@@ -9,7 +9,8 @@ import { printsAs } from '../../domain/text/prints-as.js';
 import { readRun } from '../../store/runs.js';
 import type { Context } from '../context.js';
 import { diff } from '../results/diff.js';
-import { folderName, spreadsheetText, writeFiles } from '../results/files.js';
+import { folderName, spreadsheetText } from '../results/files.js';
+import { writeFiles } from '../results/folder.js';
 import { RunResult } from '../results/result.js';
 import { DIFF_FILE, prepareFolder, SUMMARY_FILE } from './folder.js';
 

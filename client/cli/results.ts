@@ -11,7 +11,7 @@ import {
 import type { UserDataset, UserView } from '../../domain/results/user-view.js';
 import type { Outcome } from '../../domain/runs/outcomes.js';
 import type { BatchResult, BatchRowResult, RunResult } from '../index.js';
-import { holdsResult } from '../results/files.js';
+import { holdsResult } from '../results/folder.js';
 import type { Invocation } from './invocation.js';
 import { aligned, EXIT, lines, paragraphs, say, type Output } from './output.js';
 

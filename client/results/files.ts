@@ -1,8 +1,5 @@
-import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
-import { z } from 'zod';
+import { extname } from 'node:path';
 import type { BlobRef } from '../../domain/datasets/dataset.js';
-import { codeOf, InvalidInputError } from '../../domain/errors.js';
 import { markdownMessage } from '../../domain/results/markdown.js';
 import { scoreColumns } from '../../domain/results/pathways.js';
 import type { UserDataset, UserView } from '../../domain/results/user-view.js';
@@ -19,8 +16,33 @@ export interface ResultFile {
   text(): Promise<string>;
 }
 
-const TSV = 'text/tab-separated-values; charset=utf-8';
-const VIEW_FILE = 'result.json';
+export const VIEW_FILE = 'result.json';
+
+/** Every file that a run or a batch writes. A folder for results may hold no input of these names. */
+export const FILE_NAMES = [
+  'report.html',
+  'summary.md',
+  'summary.tsv',
+  'pathways.tsv',
+  'fold_changes.tsv',
+  'values.tsv',
+  'mappings.tsv',
+  VIEW_FILE,
+] as const;
+type FileName = (typeof FILE_NAMES)[number];
+
+const CONTENT_TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.md': 'text/markdown; charset=utf-8',
+  '.tsv': 'text/tab-separated-values; charset=utf-8',
+  '.json': 'application/json',
+};
+
+const file = (name: FileName, text: () => string | Promise<string>, folder = ''): ResultFile => ({
+  name: folder + name,
+  contentType: CONTENT_TYPES[extname(name)] ?? 'text/plain',
+  text: async () => text(),
+});
 
 /** A folder for the nth of several things, such as `2-liver`, whatever characters its label holds. */
 export const folderName = (number: string, label = ''): string =>
@@ -60,11 +82,8 @@ export function filesOf(
   tables: (Table | undefined)[],
 ): ResultFile[] {
   const read = async (ref: BlobRef): Promise<Table> => parseTable(await readBlobText(store, ref));
-  const tsv = (name: string, table: () => Table | Promise<Table>): ResultFile => ({
-    name,
-    contentType: TSV,
-    text: async () => spreadsheetText(await table(), view.sandbox),
-  });
+  const tsv = (name: FileName, table: () => Table | Promise<Table>, folder?: string): ResultFile =>
+    file(name, async () => spreadsheetText(await table(), view.sandbox), folder);
 
   const datasets = view.datasets.map((dataset, index) => {
     const [table, changes] = [tables[index], result?.datasets[index]?.foldChanges];
@@ -73,7 +92,7 @@ export function filesOf(
       folder: view.datasets.length > 1 ? `${folderName(String(index + 1), dataset.name)}/` : '',
       pathways: table && withSampleNames(table, scoreColumns(table), dataset),
       foldChanges: changes && (async () => renamed(await read(changes))),
-      foldChangesName: dataset.comparison ? 'fold_changes.tsv' : 'values.tsv',
+      compares: dataset.comparison !== undefined,
     };
   });
 
@@ -88,75 +107,14 @@ export function filesOf(
 
   const mappings = result?.mappings;
   const content = [
-    { name: 'report.html', contentType: 'text/html; charset=utf-8', text: report },
-    {
-      name: 'summary.md',
-      contentType: 'text/markdown; charset=utf-8',
-      text: () => Promise.resolve(`${markdownMessage(view)}\n`),
-    },
-    ...datasets.flatMap(({ folder, pathways, foldChanges, foldChangesName }) => [
-      ...(pathways ? [tsv(`${folder}pathways.tsv`, () => pathways)] : []),
-      ...(foldChanges ? [tsv(folder + foldChangesName, foldChanges)] : []),
+    file('report.html', report),
+    file('summary.md', () => `${markdownMessage(view)}\n`),
+    ...datasets.flatMap(({ folder, pathways, foldChanges, compares }) => [
+      pathways && tsv('pathways.tsv', () => pathways, folder),
+      foldChanges && tsv(compares ? 'fold_changes.tsv' : 'values.tsv', foldChanges, folder),
     ]),
-    ...(mappings ? [tsv('mappings.tsv', () => read(mappings))] : []),
-  ];
-  const described = JSON.stringify({ ...view, files: content.map(({ name }) => name) }, null, 2);
-  return [
-    ...content,
-    { name: VIEW_FILE, contentType: 'application/json', text: () => Promise.resolve(`${described}\n`) },
-  ];
-}
-
-const OUR_NAMES =
-  /^(\d+[\w-]*[\\/])?(report\.html|summary\.(md|tsv)|result\.json|(pathways|fold_changes|values|mappings)\.tsv)$/;
-
-/** Refuses a folder for results in which one of them could take the place of the person's own file. */
-export function checkSparesInputs(folder: string, inputs: string[]): void {
-  const endangered = inputs.find((path) => OUR_NAMES.test(relative(folder, path)));
-  if (endangered)
-    throw new InvalidInputError(`The results could overwrite ${endangered}. Choose another folder for them.`);
-}
-
-const earlierResult = z.object({
-  audience: z.literal('user'),
-  files: z.array(z.string().regex(/^([\w-]+\/)?\w+\.\w+$/)),
-});
-
-async function earlierFiles(folder: string): Promise<string[]> {
-  try {
-    return earlierResult.parse(JSON.parse(await readFile(join(folder, VIEW_FILE), 'utf8'))).files;
-  } catch {
-    return [];
-  }
-}
-
-export const holdsResult = async (folder: string): Promise<boolean> => (await earlierFiles(folder)).length > 0;
-
-const cannotWriteTo =
-  (folder: string) =>
-  (error: unknown): never => {
-    throw new InvalidInputError(
-      `The results cannot be written to ${folder} (${codeOf(error)}). They are still in the store.`,
-    );
-  };
-
-/** Left beside a new result, the files that an earlier one wrote here would pass for its own. Others' files stay. */
-export async function removeEarlierResult(folder: string): Promise<void> {
-  const names = await earlierFiles(folder);
-  if (names.length === 0) return;
-  for (const name of [...names, VIEW_FILE]) {
-    await rm(join(folder, name), { force: true }).catch(cannotWriteTo(folder));
-    if (name.includes('/')) await rmdir(dirname(join(folder, name))).catch(() => {});
-  }
-}
-
-export async function writeFiles(folder: string, files: Pick<ResultFile, 'name' | 'text'>[]): Promise<string[]> {
-  if (files.some(({ name }) => name === VIEW_FILE)) await removeEarlierResult(folder);
-  for (const file of files) {
-    const [path, text] = [join(folder, file.name), await file.text()];
-    await mkdir(dirname(path), { recursive: true })
-      .then(() => writeFile(path, text))
-      .catch(cannotWriteTo(folder));
-  }
-  return files.map(({ name }) => join(folder, name));
+    mappings && tsv('mappings.tsv', () => read(mappings)),
+  ].filter((one) => one !== undefined);
+  const files = content.map(({ name }) => name);
+  return [...content, file(VIEW_FILE, () => `${JSON.stringify({ ...view, files }, null, 2)}\n`)];
 }

@@ -10,7 +10,8 @@ import { parseTable, type Table } from '../../domain/text/table.js';
 import { readBlobText } from '../../store/blobs.js';
 import type { Store } from '../../store/store.js';
 import type { Context } from '../context.js';
-import { filesOf, writeFiles, type ResultFile } from './files.js';
+import { filesOf, type ResultFile } from './files.js';
+import { writeFiles } from './folder.js';
 
 export interface ViewOptions {
   /** How many pathways of each dataset to give; 20 by default. */

@@ -7,7 +7,8 @@ import {
   uploadedDatasetRequest,
   withSource,
 } from '../../domain/runs/request.js';
-import type { RunOptions, StoredDatasetRequest, StoredRequest } from '../../domain/runs/request.js';
+import type { RunOptions } from '../../domain/runs/request.js';
+import type { StoredDatasetRequest, StoredRequest } from '../../domain/runs/stored-request.js';
 import { listed } from '../../domain/text/format.js';
 import { StoreUnavailableError } from '../../store/store.js';
 import { isHeld } from '../../store/uploads.js';

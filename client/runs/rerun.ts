@@ -5,13 +5,8 @@ import { InvalidInputError, NotFoundError, parseInput } from '../../domain/error
 import { MOST_BATCH_ROWS } from '../../domain/runs/batch.js';
 import { RunFailure } from '../../domain/runs/failure.js';
 import type { RunRecord } from '../../domain/runs/record.js';
-import {
-  DEFAULT_METHOD,
-  runOptions,
-  uploadsIn,
-  type ParameterValues,
-  type StoredRequest,
-} from '../../domain/runs/request.js';
+import { DEFAULT_METHOD, runOptions, type ParameterValues } from '../../domain/runs/request.js';
+import { uploadsIn, type StoredRequest } from '../../domain/runs/stored-request.js';
 import { spell } from '../../domain/text/message.js';
 import { readRun } from '../../store/runs.js';
 import { ownedBatch, runIdsOf } from '../batches/batch.js';

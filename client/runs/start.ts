@@ -1,6 +1,6 @@
 import { newId } from '../../domain/runs/ids.js';
 import { hasEnded, type RunStart } from '../../domain/runs/record.js';
-import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/request.js';
+import { publicDatasetsIn, type StoredRequest } from '../../domain/runs/stored-request.js';
 import { workflowStart } from '../../domain/temporal/contract.js';
 import { RESULT_BYTES } from '../../store/capacity.js';
 import { registerRun, readRun } from '../../store/runs.js';

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { blobRef, type ReadyDataset } from '../datasets/dataset.js';
 import { RunFailure } from '../runs/failure.js';
-import type { DesignChoice, StoredDatasetRequest, StoredRequest } from '../runs/request.js';
+import type { DesignChoice } from '../runs/request.js';
+import type { StoredDatasetRequest, StoredRequest } from '../runs/stored-request.js';
+import { stored } from '../stored.js';
 import { listed, tally } from '../text/format.js';
 import { chooseComparison, comparison, factorNamed, offerOf } from './design/comparison.js';
 import { checkComparison } from './design/rules.js';
@@ -12,7 +14,7 @@ const FEWEST_IDENTIFIERS = 10;
 
 const parameters = z.record(z.string(), z.string());
 
-const plannedDataset = z.object({
+const plannedDataset = stored({
   name: z.string(),
   accession: z.string().optional(),
   type: z.string(),
@@ -31,7 +33,7 @@ const plannedDataset = z.object({
 export type PlannedDataset = z.infer<typeof plannedDataset>;
 
 /** Exactly what is submitted, but for the matrices themselves. */
-export const plan = z.object({ method: z.string(), parameters, datasets: z.array(plannedDataset) });
+export const plan = stored({ method: z.string(), parameters, datasets: z.array(plannedDataset) });
 export type Plan = z.infer<typeof plan>;
 
 type PlannedDesign = Pick<PlannedDataset, 'groups' | 'comparison' | 'design' | 'parameters' | 'designNotes'>;

@@ -29,8 +29,11 @@ export const datasetChoice = z.strictObject({
 });
 export type DatasetChoice = z.infer<typeof datasetChoice>;
 
-export const publicDataset = z.object({ accession, source, k: z.number().optional() });
-export type PublicDataset = z.infer<typeof publicDataset>;
+export interface PublicDataset {
+  accession: string;
+  source: string;
+  k?: number;
+}
 
 /** The one source that the choice can mean, or why there is none. */
 export function sourceOf({ accession, source, k }: DatasetChoice): { source: Source } | { problem: string } {

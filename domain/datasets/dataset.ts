@@ -2,27 +2,29 @@ import { z } from 'zod';
 import { byUsefulness } from '../analysis/design/comparison.js';
 import { RunFailure } from '../runs/failure.js';
 import { designChoice } from '../runs/request.js';
+import { storedDesign } from '../runs/stored-request.js';
+import { stored } from '../stored.js';
 import { clip, quoted, tally } from '../text/format.js';
 import { joinByName } from './sample-names.js';
 import { sampleTable, type SampleTable } from './samples.js';
 
 /** Bytes in the store. `sha256` and `bytes` are those of the content before compression. */
-export const blobRef = z.object({ key: z.string(), sha256: z.string(), bytes: z.number() });
+export const blobRef = stored({ key: z.string(), sha256: z.string(), bytes: z.number() });
 export type BlobRef = z.infer<typeof blobRef>;
 
 /** What the service says of a public dataset. Its samples are in the summary's order, not the matrix's. */
-export const summary = z.object({
+export const summary = stored({
   title: z.string(),
   description: z.string(),
   type: z.string(),
   table: sampleTable,
-  suggestion: designChoice,
+  suggestion: storedDesign,
   parameters: z.record(z.string(), z.string()),
   sandbox: z.boolean(),
 });
 export type Summary = z.infer<typeof summary>;
 
-export const downloadedMatrix = z.object({
+export const downloadedMatrix = stored({
   matrix: blobRef,
   columns: z.array(z.string()),
   rows: z.number(),
@@ -32,13 +34,13 @@ export const downloadedMatrix = z.object({
 export type DownloadedMatrix = z.infer<typeof downloadedMatrix>;
 
 /** A matrix ready to submit, public or uploaded. `table` is in its column order. */
-const readyDataset = z.object({
+const readyDataset = stored({
   type: z.string(),
   matrix: blobRef,
   rows: z.number(),
   table: sampleTable,
   notes: z.array(z.string()),
-  suggestion: designChoice.optional(),
+  suggestion: storedDesign.optional(),
   parameters: z.record(z.string(), z.string()).optional(),
 });
 export type ReadyDataset = z.infer<typeof readyDataset>;
@@ -47,7 +49,7 @@ export const upload = readyDataset.extend({
   owner: z.string(),
   createdAt: z.iso.datetime(),
   /** The person's own design, for a run that names none. */
-  design: designChoice,
+  design: storedDesign,
 });
 export type Upload = z.infer<typeof upload>;
 
@@ -102,6 +104,7 @@ export type DatasetDescription = z.infer<typeof datasetDescription>;
 
 export function describeSummary(names: { accession: string; source: string }, summary: Summary): DatasetDescription {
   const { title, description, type, table, suggestion, sandbox } = summary;
+  const { factor, reference, test, covariates } = suggestion;
   const factors = byUsefulness(table.factors).map(({ name, values }) => {
     const levels = [...tally(values.filter(Boolean))].map(([level, samples]) => ({ name: level, samples }));
     return { name, levelCount: levels.length, levels };
@@ -115,7 +118,7 @@ export function describeSummary(names: { accession: string; source: string }, su
     sampleCount: table.samples.length,
     factors,
     factorCount: factors.length,
-    suggestedDesign: suggestion.factor === undefined ? null : suggestion,
+    suggestedDesign: factor === undefined ? null : { factor, reference, test, covariates },
     sandbox,
   };
 }

@@ -46,16 +46,16 @@ export function countsSentence(dataset: UserDataset): string {
   return `${formatCount(significantCount)} of ${pathways} ${verb} ${fdrLabel(dataset)} below ${SIGNIFICANCE}.`;
 }
 
-const endings = new Map([
-  ['complete', 'The pathway analysis is complete'],
-  ['no_result', 'The pathway analysis gave no result'],
-  ['rejected', 'The pathway analysis was not started'],
-  ['failed', 'The pathway analysis failed'],
-  ['timed_out', 'The pathway analysis timed out'],
-  ['cancelled', 'The pathway analysis was cancelled'],
-]);
+const ENDINGS: Record<UserView['outcome'], string> = {
+  complete: 'is complete',
+  no_result: 'gave no result',
+  rejected: 'was not started',
+  failed: 'failed',
+  timed_out: 'timed out',
+  cancelled: 'was cancelled',
+};
 
-export const ending = ({ outcome }: UserView): string => endings.get(outcome) ?? `The analysis ended as ${outcome}`;
+export const ending = ({ outcome }: UserView): string => `The pathway analysis ${ENDINGS[outcome]}`;
 
 /** Why a run was unsuccessful and what to do, a paragraph each. */
 export const explanation = ({ message, reason, serviceMessage, retryable }: UserView): string[] =>

@@ -5,7 +5,7 @@ import { sentences, spell, type Message, type SpellOption } from '../text/messag
 import { printsAs } from '../text/prints-as.js';
 import type { Table } from '../text/table.js';
 import { findingsOf, NO_DIRECTION } from './findings.js';
-import type { UserView } from './user-view.js';
+import { userComparison, type UserView } from './user-view.js';
 
 export const explain = ({ problem, specifics, remedy, offer, reason }: RecordedFailure): Message =>
   sentences(problem, specifics, offer, remedy, REASONS[reason].advice);
@@ -41,7 +41,7 @@ export function toUserView(
       inputSha256: dataset.matrix.sha256,
       samples: dataset.samples,
       groups: dataset.groups,
-      comparison: dataset.comparison,
+      comparison: dataset.comparison && userComparison.parse(dataset.comparison),
       direction: directionOf(dataset),
       parameters: dataset.parameters,
       notes: [...dataset.designNotes, ...dataset.readingNotes],

@@ -1,8 +1,17 @@
 import { z } from 'zod';
+import { outcome } from '../runs/record.js';
 import { pathway } from './pathways.js';
 
 export const link = z.object({ name: z.string(), url: z.url({ protocol: /^https?$/ }) });
 export type Link = z.infer<typeof link>;
+
+export const userComparison = z.object({
+  factor: z.string(),
+  reference: z.string(),
+  test: z.string(),
+  covariates: z.array(z.string()),
+  pairBy: z.string().optional(),
+});
 
 const userDataset = z.object({
   name: z.string(),
@@ -14,15 +23,7 @@ const userDataset = z.object({
   samples: z.array(z.string()),
   /** Each sample's level of the compared factor. Absent, like `comparison`, where samples are scored one by one. */
   groups: z.array(z.string()).optional(),
-  comparison: z
-    .object({
-      factor: z.string(),
-      reference: z.string(),
-      test: z.string(),
-      covariates: z.array(z.string()),
-      pairBy: z.string().optional(),
-    })
-    .optional(),
+  comparison: userComparison.optional(),
   /** What "Up" means, or that there is no direction, in a sentence. */
   direction: z.string(),
   parameters: z.record(z.string(), z.string()),
@@ -44,7 +45,7 @@ export type UserDataset = z.infer<typeof userDataset>;
 export const userView = z.object({
   audience: z.literal('user'),
   runId: z.string(),
-  outcome: z.string(),
+  outcome,
   reason: z.string().optional(),
   retryable: z.boolean().optional(),
   /** Why the run was unsuccessful, and what to do. */

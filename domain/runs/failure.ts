@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import { stored } from '../stored.js';
 import { messageSchema, sentences, type Message } from '../text/message.js';
 import { printsAs } from '../text/prints-as.js';
 import type { Reason } from './outcomes.js';
 
 /** The parts of a failure that go to the store and never to Temporal. */
-export const failureDetail = z.object({
+export const failureDetail = stored({
   /** Names the user's groups, samples or values. */
   specifics: z.string().optional(),
   /** What the user can do about it, where that names an option. */

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { plan } from '../analysis/plan.js';
 import { blobRef } from '../datasets/dataset.js';
-import { link } from '../results/user-view.js';
+import { stored } from '../stored.js';
 import { failureDetail } from './failure.js';
 import { isReason, OUTCOMES, type Reason } from './outcomes.js';
-import { storedRequest } from './request.js';
+import { storedRequest } from './stored-request.js';
 
 export const outcome = z.enum(OUTCOMES);
 export const reason = z.string().pipe(z.custom<Reason>(isReason));
 
 /** What was asked, by whom and of which service. It is written once, before any work. */
-export const runStart = z.object({
+export const runStart = stored({
   runId: z.string(),
   createdAt: z.iso.datetime(),
   /** A keyed hash. */
@@ -29,7 +29,7 @@ export const runStart = z.object({
 });
 export type RunStart = z.infer<typeof runStart>;
 
-export const receipt = z.object({
+export const receipt = stored({
   /** Submissions that may have made a job whose id never reached us. */
   unconfirmed: z.number(),
   analysisId: z.string().optional(),
@@ -37,7 +37,8 @@ export const receipt = z.object({
 });
 export type Receipt = z.infer<typeof receipt>;
 
-const storedTables = z.object({
+/** A table that is added here or to `storedResult` expires with the fold changes. */
+const storedTables = stored({
   /** Absent where the service sent no table, or an empty one. */
   pathways: blobRef.optional(),
   foldChanges: blobRef.optional(),
@@ -45,10 +46,10 @@ const storedTables = z.object({
 });
 export type StoredTables = z.infer<typeof storedTables>;
 
-export const storedResult = z.object({
+export const storedResult = stored({
   release: z.string().nullable(),
   sandbox: z.boolean(),
-  links: z.array(link),
+  links: z.array(stored({ name: z.string(), url: z.string() })),
   mappings: blobRef.optional(),
   /** In the plan's order. */
   datasets: z.array(storedTables),
@@ -72,6 +73,17 @@ export const runRecord = runStart.extend({
   trimmed: z.boolean().optional(),
 });
 export type RunRecord = z.infer<typeof runRecord>;
+
+/** What stays of a public run after `keepUntil`: the record and the pathway tables. */
+export function trim(record: RunRecord): RunRecord {
+  const unlessTable = (name: string, value: unknown): unknown =>
+    name !== 'pathways' && blobRef.safeParse(value).success ? undefined : value;
+  return {
+    ...record,
+    trimmed: true,
+    result: storedResult.parse(JSON.parse(JSON.stringify(record.result, unlessTable))),
+  };
+}
 
 export const hasEnded = (run: RunStart | RunRecord): run is RunRecord => 'endedAt' in run;
 

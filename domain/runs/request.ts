@@ -1,15 +1,10 @@
 import { z } from 'zod';
-import {
-  datasetChoice,
-  publicDataset,
-  sourceOf,
-  type DatasetChoice,
-  type PublicDataset,
-} from '../datasets/accession.js';
+import { datasetChoice, sourceOf, type DatasetChoice, type Source } from '../datasets/accession.js';
 import { dataType } from '../datasets/samples.js';
 import { InvalidInputError, parseInput } from '../errors.js';
 import { duration } from '../text/duration.js';
 import { id } from './ids.js';
+import type { StoredRequest } from './stored-request.js';
 
 export const DEFAULT_METHOD = 'Camera';
 export const MOST_DATASETS = 8;
@@ -52,13 +47,6 @@ export const runOptions = z.strictObject({
 });
 export type RunOptions = z.infer<typeof runOptions>;
 
-/** A request as the store keeps it: each source is settled, and each file has become an upload. */
-export const storedRequest = runOptions.extend({
-  datasets: z.array(z.union([publicDatasetRequest.extend(publicDataset.shape), uploadedDatasetRequest])),
-});
-export type StoredRequest = z.infer<typeof storedRequest>;
-export type StoredDatasetRequest = StoredRequest['datasets'][number];
-
 const anyObject = z.record(z.string(), z.unknown());
 
 /** Splits a request into options and unparsed datasets. One dataset's fields may stand beside the options. */
@@ -75,7 +63,7 @@ export function splitRequest(input: unknown): { options: RunOptions; datasets: R
   return { options: parseInput(runOptions.strip(), fields), datasets: [Object.fromEntries(dataset)] };
 }
 
-export function withSource<T extends DatasetChoice>(dataset: T): T & PublicDataset {
+export function withSource<T extends DatasetChoice>(dataset: T): T & { source: Source } {
   const found = sourceOf(dataset);
   if ('problem' in found) throw new InvalidInputError(found.problem);
   return { ...dataset, ...found };
@@ -86,10 +74,3 @@ export function parsePublicRequest(input: unknown): StoredRequest {
   const { options, datasets } = splitRequest(input);
   return { ...options, datasets: datasets.map((dataset) => withSource(parseInput(publicDatasetRequest, dataset))) };
 }
-
-export const uploadsIn = ({ datasets }: StoredRequest): string[] => [
-  ...new Set(datasets.flatMap((dataset) => ('upload' in dataset ? [dataset.upload] : []))),
-];
-
-export const publicDatasetsIn = ({ datasets }: StoredRequest): PublicDataset[] =>
-  datasets.flatMap((dataset) => ('upload' in dataset ? [] : [publicDataset.parse(dataset)]));

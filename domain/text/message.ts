@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { stored } from '../stored.js';
 
 /** A sentence whose options are kept as data, since each front end has its own spelling for them. */
-export const messageSchema = z.array(z.union([z.string(), z.object({ option: z.string() })]));
+export const messageSchema = z.array(z.union([z.string(), stored({ option: z.string() })]));
 export type Message = z.infer<typeof messageSchema>;
 
 /** Turns a request's field, such as `idColumn`, into what the user would type. */

@@ -1,7 +1,7 @@
 import { InvalidInputError } from '../../../domain/errors.js';
 import { counted } from '../../../domain/results/phrases.js';
 import type { Batch, ReactomeFlow } from '../../index.js';
-import { checkSparesInputs } from '../../results/files.js';
+import { checkNoOverwrite } from '../../results/folder.js';
 import { filesNamedIn } from '../../runs/request-text.js';
 import { followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
@@ -19,7 +19,7 @@ export const batch: Handler = (invocation) =>
     const { flow } = session;
     const rows = await flow.readBatchFile(file, { ...fields, ...(accession !== undefined && { accession }) });
     if (flags.out !== undefined)
-      checkSparesInputs(flags.out, [file, ...rows.flatMap(({ request }) => filesNamedIn(request))]);
+      checkNoOverwrite(flags.out, [file, ...rows.flatMap(({ request }) => filesNamedIn(request))]);
     await session.expectWorker();
     const options = { signal, onNews: say };
     if (!flags.dryRun) return followOrDetach(await flow.startBatch(rows, options), session, invocation);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { codeOf, InvalidInputError, parseInput } from '../../../domain/errors.js';
 import { isBatchId } from '../../../domain/temporal/contract.js';
 import type { Batch, ReactomeFlow, Run, RunStatus } from '../../index.js';
-import { checkSparesInputs } from '../../results/files.js';
+import { checkNoOverwrite } from '../../results/folder.js';
 import { DEFAULT_LIMIT, listFilter } from '../../runs/list.js';
 import { filesNamedIn, withPathsBeside } from '../../runs/request-text.js';
 import { parseRunRequest } from '../../runs/requests.js';
@@ -40,7 +40,7 @@ export const run: Handler = async (invocation) => {
     throw new InvalidInputError(`That is no accession. For a file of your own, use --matrix ${accession}.`);
   const inFile = flags.request === undefined ? {} : await requestIn(flags.request);
   const request = parseRunRequest({ ...inFile, ...fields, ...(accession !== undefined && { accession }) });
-  if (flags.out !== undefined) checkSparesInputs(flags.out, filesNamedIn(request));
+  if (flags.out !== undefined) checkNoOverwrite(flags.out, filesNamedIn(request));
   return withSession(invocation, flags.detach ? 'server' : 'worker', async (session) => {
     await session.expectWorker();
     return followOrDetach(await session.flow.start(request), session, invocation);

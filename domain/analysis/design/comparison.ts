@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { levelsOf, type Factor } from '../../datasets/samples.js';
 import { RunFailure } from '../../runs/failure.js';
 import type { DesignChoice } from '../../runs/request.js';
+import { stored } from '../../stored.js';
 import { clip, listed, tally } from '../../text/format.js';
 import type { Message } from '../../text/message.js';
 
-export const comparison = z.object({
+export const comparison = stored({
   factor: z.string(),
   reference: z.string(),
   test: z.string(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { SampleTable } from '../../datasets/samples.js';
+import { stored } from '../../stored.js';
 import { factorNamed, type Comparison } from './comparison.js';
 import { fittable } from './outside-groups.js';
 
@@ -7,7 +8,7 @@ import { fittable } from './outside-groups.js';
 export const wireDesign = z
   .object({
     samples: z.array(z.string()),
-    comparison: z.object({ group1: z.string(), group2: z.string() }),
+    comparison: stored({ group1: z.string(), group2: z.string() }),
     analysisGroup: z.array(z.string()),
   })
   .catchall(z.unknown());

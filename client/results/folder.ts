@@ -1,0 +1,58 @@
+import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { z } from 'zod';
+import { codeOf, InvalidInputError } from '../../domain/errors.js';
+import { FILE_NAMES, VIEW_FILE, type ResultFile } from './files.js';
+
+const isOurs = (path: string): boolean => FILE_NAMES.some((name) => name === path.replace(/^\d+[\w-]*[\\/]/, ''));
+
+/** Refuses a folder for results in which one of them could overwrite one of the user's own files. */
+export function checkNoOverwrite(folder: string, inputs: string[]): void {
+  const endangered = inputs.find((path) => isOurs(relative(folder, path)));
+  if (endangered)
+    throw new InvalidInputError(`The results could overwrite ${endangered}. Choose another folder for them.`);
+}
+
+const earlierResult = z.object({
+  audience: z.literal('user'),
+  files: z.array(z.string().regex(/^([\w-]+\/)?\w+\.\w+$/)),
+});
+
+async function earlierFiles(folder: string): Promise<string[]> {
+  try {
+    return earlierResult.parse(JSON.parse(await readFile(join(folder, VIEW_FILE), 'utf8'))).files;
+  } catch {
+    return [];
+  }
+}
+
+export const holdsResult = async (folder: string): Promise<boolean> => (await earlierFiles(folder)).length > 0;
+
+const cannotWriteTo =
+  (folder: string) =>
+  (error: unknown): never => {
+    throw new InvalidInputError(
+      `The results cannot be written to ${folder} (${codeOf(error)}). They are still in the store.`,
+    );
+  };
+
+/** Left beside a new result, the files that an earlier one wrote here would be mistaken for its own. Others' files stay. */
+export async function removeEarlierResult(folder: string): Promise<void> {
+  const names = await earlierFiles(folder);
+  if (names.length === 0) return;
+  for (const name of [...names, VIEW_FILE]) {
+    await rm(join(folder, name), { force: true }).catch(cannotWriteTo(folder));
+    if (name.includes('/')) await rmdir(dirname(join(folder, name))).catch(() => {});
+  }
+}
+
+export async function writeFiles(folder: string, files: Pick<ResultFile, 'name' | 'text'>[]): Promise<string[]> {
+  if (files.some(({ name }) => name === VIEW_FILE)) await removeEarlierResult(folder);
+  for (const file of files) {
+    const [path, text] = [join(folder, file.name), await file.text()];
+    await mkdir(dirname(path), { recursive: true })
+      .then(() => writeFile(path, text))
+      .catch(cannotWriteTo(folder));
+  }
+  return files.map(({ name }) => join(folder, name));
+}

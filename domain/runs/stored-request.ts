@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { PublicDataset } from '../datasets/accession.js';
+import { stored } from '../stored.js';
+
+const text = z.string().optional();
+const parameters = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional();
+
+export const storedDesign = stored({
+  factor: text,
+  reference: text,
+  test: text,
+  covariates: z.array(z.string()).optional(),
+  pairBy: text,
+});
+
+const dataset = storedDesign.extend({ name: text, parameters });
+
+/** A request as the store keeps it: each accession has its source, and each file has become an upload. */
+export const storedRequest = stored({
+  method: text,
+  parameters,
+  deadline: text,
+  keep: text,
+  keepInput: z.boolean().optional(),
+  datasets: z.array(
+    z.union([
+      dataset.extend({ accession: z.string(), source: z.string(), k: z.number().optional(), type: text }),
+      dataset.extend({ upload: z.string() }),
+    ]),
+  ),
+});
+export type StoredRequest = z.infer<typeof storedRequest>;
+export type StoredDatasetRequest = StoredRequest['datasets'][number];
+
+export const uploadsIn = ({ datasets }: StoredRequest): string[] => [
+  ...new Set(datasets.flatMap((one) => ('upload' in one ? [one.upload] : []))),
+];
+
+/** Only the fields that are public. */
+export const publicDatasetsIn = ({ datasets }: StoredRequest): PublicDataset[] =>
+  datasets.flatMap((one) => ('upload' in one ? [] : [{ accession: one.accession, source: one.source, k: one.k }]));
