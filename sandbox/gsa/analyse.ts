@@ -1,5 +1,5 @@
 import { count, covariatesOf, type Design } from './design.js';
-import type { Gene } from './genome.js';
+import type { Gene, Genome } from './genome.js';
 import { NORMALISATIONS } from './listings.js';
 import { JobFailure } from './queue.js';
 import { linearModel, mean } from './statistics.js';
@@ -9,6 +9,7 @@ export type MappedRow = Gene & { id: string; values: number[] };
 
 /** One dataset, read and mapped, with the request's method and parameters. */
 export interface Task {
+  genome: Genome;
   method: string;
   name: string;
   type: string;
@@ -53,7 +54,7 @@ export function compareGroups(task: Task): Tables {
     const fit = (full ?? test)(levels);
     return { id, sets, average: mean(levels, Number), fit, score: isCamera ? fit.z : test(levels).z };
   });
-  return { pathways: isCamera ? cameraTable(genes) : padogTable(genes), fold_changes: foldChangeTable(genes) };
+  return { pathways: (isCamera ? cameraTable : padogTable)(task.genome, genes), fold_changes: foldChangeTable(genes) };
 }
 
 /** ssGSEA, which reads neither the design nor a dataset's own parameters. */
@@ -62,6 +63,7 @@ export function scoreSamples(task: Task): Tables {
   const genes = measure(task, [[...task.samples.keys()]], task.requestParameters);
   const ids = only ? only.split(',').map((id) => id.trim()) : undefined;
   const pathways = scoreTable(
+    task.genome,
     genes,
     task.samples,
     (id, size) => (ids?.includes(id) ?? true) && size >= Number(min_size) && size <= Number(max_size),

@@ -1,4 +1,4 @@
-import { geneId, plantedEffect, type Genome } from './genome.js';
+import { geneId, type Genome } from './genome.js';
 import { bell, randomFrom } from './random.js';
 
 export interface Column {
@@ -20,14 +20,15 @@ export interface MatrixPlan {
   columns: Column[];
 }
 
-/** An expression matrix in which the planted gene sets are up or down in the treated columns. */
+/** An expression matrix in which each gene set is shifted by its effect in the treated columns. */
 export function generateMatrix(genome: Genome, datasetId: string, { corner, scale, columns }: MatrixPlan): string {
   const random = randomFrom(`${genome.seed} ${datasetId}`);
   const batches = Math.max(...columns.map(({ batch = 0 }) => batch)) + 1;
+  const effects = Array.from({ length: genome.geneSets }, (_, set) => genome.setEffect(set));
   const lines = [[corner, ...columns.map(({ name }) => name)].join('\t')];
   for (let index = 0; index < genome.genes; index++) {
     const id = geneId(index);
-    const effect = genome.map(id)?.sets.reduce((sum, set) => sum + plantedEffect(set), 0) ?? 0;
+    const effect = genome.map(id)?.sets.reduce((sum, set) => sum + (effects[set] ?? 0), 0) ?? 0;
     const level = 4.5 + 7.5 * random();
     const shifts = Array.from({ length: batches }, () => 0.3 * bell(random));
     const cells = columns.map(({ treated, batch = 0 }) =>

@@ -1,8 +1,10 @@
-import { randomFrom } from './random.js';
+import { bell, randomFrom } from './random.js';
 
 export interface GenomeOptions {
   seed?: number | string;
   size?: { genes?: number; geneSets?: number };
+  /** Give some pathway names characters that need escaping in CSV, Markdown and HTML. */
+  hostileNames?: boolean;
 }
 
 export interface Gene {
@@ -12,9 +14,16 @@ export interface Gene {
 }
 
 const OWN_PREFIX = 'SBXG';
-const TOPICS = ['signalling', 'transport', 'repair', 'assembly', 'turnover', 'folding', 'recycling'];
-/** Endings that trip a careless CSV, terminal, Markdown or HTML writer. */
-const AWKWARD_ENDINGS = [
+/** Above 1, the first sets are the large ones. */
+const SIZE_SKEW = 1.6;
+
+// The three lengths (9, 23, 13) are coprime, so the first 2,691 sets get different combinations.
+const PREFIXES = ['', 'regulation of', 'early', 'inhibition of', 'basal', 'late', 'control of', 'defective', 'induced'];
+const OBJECTS = `widget kazoo teapot marmalade umbrella bagpipe crumpet doorknob unicycle waffle gizmo trombone
+  pancake snorkel biscuit accordion slipper pretzel teaspoon mitten banjo lampshade confetti`.split(/\s+/);
+const PROCESSES = `signalling transport assembly recycling repair turnover folding secretion uptake synthesis
+  sorting storage metabolism`.split(/\s+/);
+const HOSTILE_SUFFIXES = [
   '',
   ', early and late',
   ' of β-sandboxin (Größe)',
@@ -27,11 +36,15 @@ export class Genome {
   readonly seed: number | string;
   readonly genes: number;
   readonly geneSets: number;
+  private readonly maxSetsPerGene: number;
+  private readonly hostileNames: boolean;
 
-  constructor({ seed = 1, size }: GenomeOptions = {}) {
+  constructor({ seed = 1, size, hostileNames = false }: GenomeOptions = {}) {
     this.seed = seed;
     this.genes = size?.genes ?? 15_000;
     this.geneSets = size?.geneSets ?? 2_500;
+    this.maxSetsPerGene = Math.min(20, Math.max(3, this.geneSets / 10));
+    this.hostileNames = hostileNames;
   }
 
   /** About half of the sandbox's own genes map, as in a real transcriptome, and most other identifiers do. */
@@ -41,12 +54,31 @@ export class Genome {
     if (random() < (identifier.startsWith(OWN_PREFIX) ? 0.45 : 0.04)) return undefined;
 
     const sets: number[] = [];
-    const mostSets = Math.min(20, Math.max(3, this.geneSets / 10));
-    for (let draws = Math.ceil(random() * mostSets); draws > 0; draws--) {
-      const set = Math.floor(this.geneSets * random() ** 1.6); // Early sets are the large ones.
+    for (let draws = Math.ceil(random() * this.maxSetsPerGene); draws > 0; draws--) {
+      const set = Math.floor(this.geneSets * random() ** SIZE_SKEW);
       if (!sets.includes(set)) sets.push(set);
     }
     return { protein: `SBXP${Math.floor(random() * 1e6)}`, sets };
+  }
+
+  /** Named after household objects, so that nobody takes it for a real pathway. */
+  setName(set: number): string {
+    const words = [PREFIXES, OBJECTS, PROCESSES].map((list) => list[set % list.length]);
+    const repeat = Math.floor(set / (PREFIXES.length * OBJECTS.length * PROCESSES.length));
+    const name = [...words, repeat > 0 && repeat + 1].filter(Boolean).join(' ');
+    const suffix = this.hostileNames ? HOSTILE_SUFFIXES[set % HOSTILE_SUFFIXES.length] : '';
+    return `${name.charAt(0).toUpperCase()}${name.slice(1)}${suffix}`;
+  }
+
+  /** The log2 change that generated datasets give a set's genes in their treated samples. */
+  setEffect(set: number): number {
+    const draw = bell(randomFrom(`${this.seed} effect ${set}`));
+    // Two sets are fixed as the strongest, so that tests know one that is up and one that is down.
+    // The power makes most of the others weak and a few strong.
+    const strength = set === 2 ? 5.5 : set === 3 ? -5.5 : Math.sign(draw) * Math.abs(draw) ** 1.5;
+    // Large sets get small changes, or their p-values would dwarf all others.
+    const share = ((set + 1) / this.geneSets) ** (1 / SIZE_SKEW) - (set / this.geneSets) ** (1 / SIZE_SKEW);
+    return (0.42 * strength) / Math.sqrt(share * this.geneSets * this.maxSetsPerGene);
   }
 }
 
@@ -54,13 +86,3 @@ export const geneId = (index: number): string => OWN_PREFIX + String(index + 1).
 
 /** Shaped like a Reactome id, in a range that Reactome does not use. */
 export const setId = (set: number): string => `R-HSA-${99_000_001 + set}`;
-
-export function setName(set: number): string {
-  return `Synthetic ${TOPICS[set % TOPICS.length]} ${set + 1}${AWKWARD_ENDINGS[set % 10] ?? ''}`;
-}
-
-/** The log2 change that generated datasets give a set's genes in their treated samples. */
-export function plantedEffect(set: number): number {
-  if (set % 80 === 2) return 1;
-  return set % 80 === 3 ? -1 : 0;
-}

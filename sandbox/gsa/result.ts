@@ -24,7 +24,7 @@ const FEWEST_MAPPED = 10;
  * Throws a `JobFailure` with the status's description where the job would fail.
  */
 export function computeResult(
-  { method, parameters, datasets }: AnalysisInput,
+  { method, parameters: requestParameters, datasets }: AnalysisInput,
   options?: GenomeOptions,
 ): ComputedResult {
   const methodName = method.toLowerCase();
@@ -39,7 +39,7 @@ export function computeResult(
       const gene = genome.map(id);
       return gene ? [{ id, values: values(), protein: gene.protein, sets: gene.sets }] : [];
     });
-    return { method, name, type, design, samples, rows: mapped, requestParameters: parameters, datasetParameters };
+    return { genome, method, name, type, design, samples, rows: mapped, requestParameters, datasetParameters };
   });
 
   const proteins = new Map(tasks.flatMap(({ rows }) => rows.map(({ id, protein }) => [id, protein])));

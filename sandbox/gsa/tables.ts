@@ -1,4 +1,4 @@
-import { setId, setName } from './genome.js';
+import { setId, type Genome } from './genome.js';
 import { mangle } from './matrix.js';
 import { adjust, mean, standardiser, twoSidedP, type Fit } from './statistics.js';
 
@@ -53,7 +53,7 @@ const meanChange = (members: Tested[]): number => mean(members, ({ fit }) => fit
 const LEADING = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes'];
 
 /** The direction comes from the test, so it can disagree with the sign of the mean change. */
-export function cameraTable(genes: Tested[]): string {
+export function cameraTable(genome: Genome, genes: Tested[]): string {
   const score = setScore(genes, (gene) => gene.score);
   const sets = bySet(genes)
     .map(([set, members]) => ({ set, members, z: score(members) }))
@@ -62,13 +62,21 @@ export function cameraTable(genes: Tested[]): string {
   return tsv(
     [...LEADING, 'av_foldchange'],
     sets.map(({ set, members, z }, at) => {
-      return [setId(set), setName(set), direction(z), fdr[at] ?? 1, twoSidedP(z), members.length, meanChange(members)];
+      return [
+        setId(set),
+        genome.setName(set),
+        direction(z),
+        fdr[at] ?? 1,
+        twoSidedP(z),
+        members.length,
+        meanChange(members),
+      ];
     }),
   );
 }
 
 /** `FDR` is the weighted score's raw p-value, in the steps that 1,000 permutations give. */
-export function padogTable(genes: Tested[]): string {
+export function padogTable(genome: Genome, genes: Tested[]): string {
   const plain = setScore(genes, ({ score }) => Math.abs(score));
   const weighted = setScore(genes, ({ score, sets }) => Math.abs(score) * (1 + 1 / sets.length));
   const p = (z: number): number => Math.round(1000 * (z > 0 ? twoSidedP(z) / 2 : 1 - twoSidedP(z) / 2)) / 1000 || 1e-5;
@@ -79,7 +87,7 @@ export function padogTable(genes: Tested[]): string {
     [...LEADING, 'MeanAbsT0', 'MeanWeightT0', 'av_foldchange'],
     sets.map(({ set, size, t, w, members }) => {
       const change = meanChange(members);
-      return [setId(set), setName(set), direction(change), p(w), p(t), String(size), t, w, change];
+      return [setId(set), genome.setName(set), direction(change), p(w), p(t), String(size), t, w, change];
     }),
   );
 }
@@ -97,6 +105,7 @@ export function foldChangeTable(genes: Tested[]): string {
 
 /** A score in (-1, 1) for each sample: how high the set's genes are in it, against the other samples. */
 export function scoreTable(
+  genome: Genome,
   genes: Measured[],
   samples: string[],
   wanted: (id: string, size: number) => boolean,
@@ -106,7 +115,7 @@ export function scoreTable(
     .filter(([set, members]) => wanted(setId(set), members.length))
     .map(([set, members]) => [
       setId(set),
-      setName(set),
+      genome.setName(set),
       ...samples.map((_, at) => Math.tanh(mean(members, ({ z }) => z[at] ?? 0))),
     ]);
   return rows.length > 0 ? tsv(['Pathway', 'Name', ...samples.map(mangle)], rows) : undefined;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { afterEach, describe, expect, test } from '@jest/globals';
+import { Genome } from '../../sandbox/gsa/genome.js';
 import { computeResult, startGsaSandbox, type GsaSandbox, type GsaSandboxOptions } from '../../sandbox/gsa/server.js';
 import { eventually } from '../support/eventually.js';
 
@@ -77,6 +78,36 @@ describe('results', () => {
     expect(column(swapped, 'Direction')).toEqual(column(result, 'Direction').map((d) => (d === 'Up' ? 'Down' : 'Up')));
   });
 
+  test('at the default size, significance tapers as in a real result, under unique and plain names', async () => {
+    await start({ size: undefined });
+    const result = await analyse((await melanoma()).dataset);
+    const orders = column(result, 'FDR').map((fdr) => -Math.log10(Number(fdr)));
+    const significant = column(result, 'FDR').filter((fdr) => Number(fdr) < 0.05).length;
+    expect(significant / orders.length).toBeCloseTo(0.15, 1);
+    expect(orders[0]).toBeGreaterThan(6);
+    expect(orders[0]).toBeLessThan(16);
+    expect(Math.max(...orders.slice(1).map((order, at) => orders[at] - order))).toBeLessThan(4);
+    expect(new Set(column(result, 'Direction').slice(0, 5)).size).toBe(2);
+    expect(new Set(column(result, 'Name')).size).toBe(2500);
+    expect(column(result, 'Name').join(' ')).toMatch(/^[A-Za-z ]+$/);
+  });
+
+  test('names stay unique once the word combinations run out', () => {
+    const genome = new Genome();
+    expect(new Set(Array.from({ length: 25_000 }, (_, set) => genome.setName(set))).size).toBe(25_000);
+  });
+
+  test.each(['Camera', 'PADOG', 'ssGSEA'])('hostileNames changes only the names in a %s result', async (method) => {
+    await start({ hostileNames: true });
+    const { dataset } = await melanoma();
+    const hostile = await analyse(dataset, method);
+    for (const character of ',"*_|[]<>`β′') expect(column(hostile, 'Name').join('')).toContain(character);
+
+    const plain = computeResult({ method, parameters: {}, datasets: [{ ...dataset, parameters: {} }] }, { size });
+    const unnamed = (result) => Object.values(rows(result)).map((row) => ({ ...row, Name: '' }));
+    expect(unnamed(hostile)).toEqual(unnamed(plain));
+  });
+
   test('samples are matched by position, never by name', async () => {
     await start();
     const { dataset } = await melanoma();
@@ -95,7 +126,7 @@ describe('results', () => {
     const padog = await analyse(dataset, 'PADOG');
     expect(column(await analyse(covaried, 'PADOG'), 'PValue')).toEqual(column(padog, 'PValue'));
     expect(Object.values(rows(padog)).some((row) => Number(row.FDR) < Number(row.PValue))).toBe(true);
-    expect(rows(padog)[UP].FDR).toBe('1e-05');
+    expect(column(padog, 'FDR')[0]).toBe('1e-05');
   });
 
   test('ssGSEA scores each sample under its mangled name', async () => {
