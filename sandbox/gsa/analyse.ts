@@ -1,9 +1,18 @@
 import { count, covariatesOf, type Design } from './design.js';
 import type { Gene, Genome } from './genome.js';
 import { NORMALISATIONS } from './listings.js';
+import { rName } from './matrix.js';
 import { JobFailure } from './queue.js';
-import { linearModel, mean } from './statistics.js';
-import { cameraTable, foldChangeTable, padogTable, scoreTable, valueTable, type Measured } from './tables.js';
+import { linearModel, mean, type Model } from './statistics.js';
+import {
+  cameraTable,
+  foldChangeTable,
+  padogTable,
+  riboTable,
+  scoreTable,
+  valueTable,
+  type Measured,
+} from './tables.js';
 
 export type MappedRow = Gene & { id: string; values: number[] };
 
@@ -25,11 +34,11 @@ export interface Tables {
   fold_changes: string;
 }
 
-/** An error inside R. For Camera and PADOG it reaches the client with nothing after the colon. */
+/** An error inside R. Except for ssGSEA, it reaches the client with nothing after the colon. */
 const methodFailure = ({ method }: Task, reason = ''): JobFailure =>
   new JobFailure(`${method} analysis failed: ${reason}`, { late: true });
 
-/** Camera and PADOG. Positive means higher in group2. */
+/** Camera, PADOG and terapadog. Positive means higher in group2. */
 export function compareGroups(task: Task): Tables {
   const { analysisGroup: groups, comparison } = task.design;
   const { group1, group2 } = comparison;
@@ -40,21 +49,41 @@ export function compareGroups(task: Task): Tables {
     throw methodFailure(task, `Dataset '${task.name}' contains invalid data`);
   }
 
-  const contrast = groups.map((group) => (Number(group === group2) - Number(group === group1)) / 2);
-  const otherGroups = groups.map((group, at) => (contrast[at] ? '' : `other ${group}`));
-  const isCamera = task.method.toLowerCase() === 'camera';
-  const full = linearModel(contrast, [otherGroups, ...covariates.values()]);
+  const columnsOf = (group: string): number[] => groups.flatMap((label, at) => (label === group ? [at] : []));
+  const measured = measure(task, [columnsOf(group1), columnsOf(group2)], parametersOf(task));
+  const method = task.method.toLowerCase();
+  if (method === 'terapadog') return compareTranslation(task, measured);
+
+  const columns = [...groups.keys()];
+  const full = groupModel(task, columns, [...covariates.values()]);
   // PADOG's covariates move its fold changes only.
-  const test = isCamera ? full : linearModel(contrast, [otherGroups, ...pairing(task, covariates, contrast)]);
+  const test = method === 'camera' ? full : groupModel(task, columns, pairing(task, columns));
+  if (!test) throw methodFailure(task);
+  const genes = measured.map(({ id, sets, levels }) => {
+    const fit = (full ?? test)(levels);
+    return { id, sets, average: mean(levels, Number), fit, score: method === 'camera' ? fit.z : test(levels).z };
+  });
+  const table = method === 'camera' ? cameraTable : padogTable;
+  return { pathways: table(task.genome, genes), fold_changes: foldChangeTable(genes) };
+}
+
+/** Terapadog: PADOG on each sample's RIBO column over its RNA column. Columns are matched by the design's names. */
+function compareTranslation(task: Task, measured: Measured[]): Tables {
+  const types = covariatesOf(task.design).get('SeqType') ?? [];
+  const names = task.design.samples.map((name) => name.replace(/_(RNA|RIBO)$/, ''));
+  const columnsOf = (type: string): number[] => [...types.keys()].filter((at) => types[at] === type);
+  const [rna, ribo] = [columnsOf('RNA'), columnsOf('RIBO')];
+  const partners = rna.flatMap((at) => ribo.filter((other) => names[other] === names[at]));
+  const matched = rna.length > 0 && partners.length === rna.length && ribo.length === rna.length;
+  const test = matched && groupModel(task, rna, pairing(task, rna));
   if (!test) throw methodFailure(task);
 
-  const columnsOf = (group: string): number[] => groups.flatMap((label, at) => (label === group ? [at] : []));
-  const genes = measure(task, [columnsOf(group1), columnsOf(group2)], parametersOf(task)).map((gene) => {
-    const { id, sets, levels } = gene;
-    const fit = (full ?? test)(levels);
-    return { id, sets, average: mean(levels, Number), fit, score: isCamera ? fit.z : test(levels).z };
+  const genes = measured.map(({ id, sets, values, levels }) => {
+    const [rnaLevels, riboLevels] = [pick(levels, rna), pick(levels, partners)];
+    const fit = test(riboLevels.map((level, at) => level - (rnaLevels[at] ?? 0)));
+    return { id, sets, average: mean(values, Number), fit, score: fit.z, rna: test(rnaLevels), ribo: test(riboLevels) };
   });
-  return { pathways: (isCamera ? cameraTable : padogTable)(task.genome, genes), fold_changes: foldChangeTable(genes) };
+  return { pathways: padogTable(task.genome, genes), fold_changes: riboTable(genes) };
 }
 
 /** ssGSEA, which reads neither the design nor a dataset's own parameters. */
@@ -77,11 +106,25 @@ const parametersOf = (task: Task): Record<string, string> => ({ ...task.requestP
 const filterFailure = ({ name }: Task): JobFailure =>
   new JobFailure(`Failed to filter dataset ${name}. Please ensure that both analysis groups have samples.`);
 
+const pick = <Item>(items: Item[], columns: number[]): Item[] => columns.flatMap((at) => items[at] ?? []);
+
+/** 0.5 for a column of group2, -0.5 for one of group1, and 0 for any other. */
+const contrastOf = ({ analysisGroup, comparison: { group1, group2 } }: Design, columns: number[]): number[] =>
+  pick(analysisGroup, columns).map((group) => (Number(group === group2) - Number(group === group1)) / 2);
+
+function groupModel({ design }: Task, columns: number[], factors: string[][]): Model | undefined {
+  const contrast = contrastOf(design, columns);
+  const otherGroups = pick(design.analysisGroup, columns).map((group, at) => (contrast[at] ? '' : `other ${group}`));
+  return linearModel(contrast, [otherGroups, ...factors]);
+}
+
 /** Samples in neither group are left out before the pairs are made. */
-function pairing(task: Task, covariates: Map<string, string[]>, contrast: number[]): string[][] {
+function pairing(task: Task, columns: number[]): string[][] {
   const name = parametersOf(task).sample_groups;
   if (!name) return [];
-  const labels = covariates.get(name) ?? [];
+  // The service looks the name up after R has renamed the design's keys.
+  const [, values = []] = [...covariatesOf(task.design)].find(([key]) => rName(key) === name) ?? [];
+  const [labels, contrast] = [pick(values, columns), contrastOf(task.design, columns)];
   const compared = labels.filter((_, at) => contrast[at]);
   const [first] = compared;
   if (first === undefined || compared.some((pair) => count(compared, pair) !== 2)) throw methodFailure(task);

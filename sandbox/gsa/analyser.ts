@@ -38,6 +38,12 @@ export interface GsaResult extends ComputedResult {
 /** Changes a result in place, or returns another object to send instead. */
 export type ResultEdit = (result: GsaResult) => unknown;
 
+const REPORTS = [
+  { extension: 'xlsx', name: 'MS Excel Report (xlsx)', mimetype: 'application/xlsx' },
+  { extension: 'pdf', name: 'PDF Report', mimetype: 'application/pdf' },
+  { extension: 'r', name: 'R Script', mimetype: 'text/plain' },
+];
+
 /** The analysis half of the service. A result is computed on acceptance, and withheld until its job ends. */
 export class Analyser {
   readonly log: Submission[] = [];
@@ -69,12 +75,32 @@ export class Analyser {
     return json({ id, ...status });
   }
 
-  result(id: string): Reply {
+  /** The id may end in a report's extension. Any other extension is ignored. */
+  result(file: string): Reply {
+    const [id = '', extension] = file.split('.');
     const status = this.queue.status(id);
     if (!status) throw new Refusal(404, 'Unknown analysis identifier passed.');
     const members = this.results.get(id);
-    if (status.status !== 'complete' || !members) throw new Refusal(406, 'Analysis is not complete.');
+    const report = REPORTS.find((report) => report.extension === extension);
+    if (status.status !== 'complete' || !members || (report && !this.hasReports(id))) {
+      throw new Refusal(406, 'Analysis is not complete.');
+    }
+    if (report) return reply(report.mimetype, 'A sandbox placeholder for a report.\n');
     return reply('application/json', `{${members.join(',')}}`);
+  }
+
+  reportStatus(id: string, origin: string): Reply {
+    if (!this.hasReports(id)) throw new Refusal(404, 'Unknown identifier');
+    const reports = REPORTS.map(({ extension, ...rest }) => ({
+      ...rest,
+      url: `${origin}/0.1/result/${id}.${extension}`,
+    }));
+    return json({ id, status: 'complete', description: 'Report generation complete.', completed: 1, reports });
+  }
+
+  private hasReports(id: string): boolean {
+    const job = this.log.find((job) => job.id === id);
+    return job?.status === 'complete' && isOn(job.parameters.create_reports ?? 'false');
   }
 
   private plan(record: Submission, input: AnalysisInput, origin: string): Job {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BUILT_IN, type DatasetPlan } from './datasets.js';
+import { BUILT_IN, NEWER_BUILT_IN, type DatasetPlan } from './datasets.js';
 import { generateMatrix } from './generate.js';
 import type { Genome } from './genome.js';
 import { SOURCES } from './listings.js';
@@ -46,8 +46,8 @@ export const SPECIES = 'Homo sapiens';
 export class Catalogue {
   private entries: Entry[];
 
-  constructor(genome: Genome) {
-    this.entries = BUILT_IN.map(([source, id, plan]) => {
+  constructor(genome: Genome, newer: boolean) {
+    this.entries = [...BUILT_IN, ...(newer ? NEWER_BUILT_IN : [])].map(([source, id, plan]) => {
       const generated = new Map<number, string>();
       const matrix = (k: number): string => {
         const text = generated.get(k) ?? generateMatrix(genome, id, plan(k));
@@ -83,7 +83,8 @@ export class Catalogue {
       .filter(({ source }) => source === EXAMPLES)
       .map(({ id, summary }) => {
         const { title, type, description, group } = summary(SUGGESTED_K);
-        return { id, title, type, description, group };
+        // The service lists its Ribo-seq example under a type that it does not know.
+        return { id, title, type: type === 'ribo_rna_seq' ? 'riboseq_counts' : type, description, group };
       });
   }
 

@@ -87,10 +87,41 @@ function caseControl(title: string, type: string, corner: string, prefix: string
   };
 }
 
+/** Eight samples, each with a RIBO and an RNA column. Treatment changes translation only. */
+function riboSeq(): DatasetPlan {
+  const columns = times(16, (at) => {
+    const [batch, dosed, assay] = [at % 4, at % 8 >= 4, at < 8 ? 'RIBO' : 'RNA'];
+    const sample = `Sample${5 * batch + (dosed ? 1 : 5)}`;
+    return { name: `${sample}_${assay}`, sample, assay, dosed, batch, treated: dosed && assay === 'RIBO' };
+  });
+  return {
+    title: 'Sandbox Ribo-seq',
+    type: 'ribo_rna_seq',
+    group: 'SANDBOX_RIBO',
+    samples: columns.map(({ name }) => name),
+    factors: {
+      'patient.id': columns.map(({ sample }) => sample),
+      SeqType: columns.map(({ assay }) => assay),
+      condition_id: columns.map(({ dosed }) => (dosed ? '1' : '2')),
+      condition: columns.map(({ dosed }) => (dosed ? 'treated' : 'untreated')),
+      batch: columns.map(({ batch }) => String(batch + 1)),
+    },
+    // As on the real service, this leaves out SeqType and makes the treated group the reference.
+    suggested: { analysis_group: 'condition', comparison_group_1: 'treated', comparison_group_2: 'untreated' },
+    corner: '',
+    scale: 'counts',
+    columns,
+  };
+}
+
 const PATIENTS = ['P1', 'P2', 'P3', 'P4'];
 
 /** Source, accession and plan. Only the single-cell Atlas's plan depends on `k`. */
-export const BUILT_IN: [source: string, id: string, plan: (k: number) => DatasetPlan][] = [
+type BuiltIn = [source: string, id: string, plan: (k: number) => DatasetPlan];
+
+export const NEWER_BUILT_IN: BuiltIn[] = [['example_datasets', 'EXAMPLE_RIBO_SEQ', riboSeq]];
+
+export const BUILT_IN: BuiltIn[] = [
   ['example_datasets', 'EXAMPLE_MEL_RNA', () => melanoma('Sandbox melanoma RNA-seq', 'rnaseq_counts', PATIENTS)],
   [
     'example_datasets',

@@ -65,6 +65,10 @@ function checkIdentifier(id: string): void {
   throw new JobFailure(`Invalid gene/protein identifiers submitted. ${reason}`);
 }
 
+/** A name as R's `make.names` leaves it: `donor id` becomes `donor.id`. */
+export const rName = (name: string): string =>
+  name.replace(/^(?!\p{L}|\.(?!\d))/u, 'X').replace(/[^\p{L}\p{N}_.]/gu, '.');
+
 /** A sample's name after NumPy and R have both had their way with it. */
 export function mangle(name: string): string {
   const cleaned = name
@@ -72,5 +76,5 @@ export function mangle(name: string): string {
     .replaceAll(' ', '_')
     .replace(/[^\p{L}\p{N}_]/gu, '');
   if (['print', 'return', 'file'].includes(cleaned)) return `${cleaned}_`;
-  return /^\p{L}/u.test(cleaned) ? cleaned : `X${cleaned}`;
+  return rName(cleaned);
 }

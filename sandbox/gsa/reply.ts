@@ -36,6 +36,8 @@ export class Refusal extends Error {
   }
 }
 
+export const internalError = (): Refusal => new Refusal(500, 'The server encountered an internal error.');
+
 export function parseBody<Schema extends z.ZodType>(schema: Schema, body: Buffer): z.output<Schema> {
   let value: unknown;
   try {
@@ -74,7 +76,7 @@ export function deliver(response: ServerResponse, answer: () => Reply, fault?: z
     case 'truncate':
       return send(answer(), true);
     case 'accept-then-500':
-      return send(problem(500, 'The server encountered an internal error.'));
+      return send(problem(500, internalError().message));
     case 'reset':
     case 'accept-then-reset':
       response.socket?.resetAndDestroy();

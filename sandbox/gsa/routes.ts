@@ -4,7 +4,7 @@ import { SPECIES, type Catalogue } from './catalogue.js';
 import type { Endpoint } from './faults.js';
 import { listMethods, listSources, listTypes } from './listings.js';
 import type { Loader } from './loader.js';
-import { json, page, Refusal, type Reply } from './reply.js';
+import { internalError, json, page, Refusal, type Reply } from './reply.js';
 import { readSubmission } from './submission.js';
 
 export interface Call {
@@ -28,6 +28,10 @@ export function serviceRoutes(catalogue: Catalogue, loader: Loader, analyser: An
     const input = readSubmission(headers, body, newer, (id) => loader.matrix(id));
     return analyser.submit(input, url.origin);
   };
+  // The newer commit adds this endpoint, which fails whatever it is sent.
+  const uploadRibo = (): Reply => {
+    throw newer ? internalError() : new Refusal(404, 'The URL was not found.');
+  };
   const about = (): Reply => page('Sandbox', 'This is a stand-in for ReactomeGSA. Its data and pathways are invented.');
 
   return [
@@ -44,6 +48,8 @@ export function serviceRoutes(catalogue: Catalogue, loader: Loader, analyser: An
     ['POST', '/0.1/analysis', submit, 'submit'],
     ['GET', '/0.1/status/*', ({ id }) => analyser.status(id), 'status'],
     ['GET', '/0.1/result/*', ({ id }) => analyser.result(id), 'result'],
+    ['GET', '/0.1/report_status/*', ({ id, url }) => analyser.reportStatus(id, url.origin)],
+    ['POST', '/uploadRibo', uploadRibo],
     ['GET', '/PathwayBrowser/', about],
     ['GET', '/about', about],
   ];

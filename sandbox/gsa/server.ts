@@ -21,7 +21,7 @@ export interface GsaSandboxOptions extends AnalyserOptions {
   /** How many analyses run at once, and how many loads. */
   workers?: number;
   queueLimit?: number;
-  /** Behave as the service's newer commit, which lists `data_types` and terapadog. */
+  /** Behave as the service's newer commit, with `data_types`, terapadog and the Ribo-seq example. */
   newer?: boolean;
 }
 
@@ -36,7 +36,7 @@ const HOST = '127.0.0.1';
 /** Starts a stand-in for ReactomeGSA on a loopback port. */
 export async function startGsaSandbox(options: GsaSandboxOptions = {}): Promise<GsaSandbox> {
   const { port = 0, loadMs = 300, workers = Infinity, queueLimit = 10, newer = false } = options;
-  const catalogue = new Catalogue(new Genome(options));
+  const catalogue = new Catalogue(new Genome(options), newer);
   const loader = new Loader(catalogue, new Queue(workers, queueLimit), loadMs);
   const analyser = new Analyser(new Queue(workers, queueLimit), options);
   const faults: RequestFaults = new Script();

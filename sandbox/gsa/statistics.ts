@@ -34,16 +34,19 @@ export function adjust(ascending: number[]): number[] {
 
 export interface Fit {
   logFC: number;
+  standardError: number;
   t: number;
   /** The normal deviate with about the same tail as `t`. */
   z: number;
 }
 
+export type Model = (values: number[]) => Fit;
+
 /**
  * Least squares for one `contrast`, allowing for the given factors.
  * There is no such model when they explain the contrast or leave no degree of freedom.
  */
-export function linearModel(contrast: number[], factors: string[][]): ((values: number[]) => Fit) | undefined {
+export function linearModel(contrast: number[], factors: string[][]): Model | undefined {
   const basis: number[][] = [];
   const unexplained = (vector: number[]): number[] =>
     basis.reduce((rest, axis) => {
@@ -70,8 +73,9 @@ export function linearModel(contrast: number[], factors: string[][]): ((values: 
     let residual = dot(values, values) - logFC * logFC * xx;
     for (const axis of basis) residual -= dot(axis, values) ** 2;
     // The added variance keeps a gene without noise finite.
-    const t = logFC / Math.sqrt((Math.max(0, residual) / freedom + 0.001) / xx);
+    const standardError = Math.sqrt((Math.max(0, residual) / freedom + 0.001) / xx);
+    const t = logFC / standardError;
     const z = Math.sign(t) * Math.sqrt(freedom * Math.log1p((t * t) / freedom));
-    return { logFC, t, z: (z * (8 * freedom + 1)) / (8 * freedom + 3) };
+    return { logFC, standardError, t, z: (z * (8 * freedom + 1)) / (8 * freedom + 3) };
   };
 }

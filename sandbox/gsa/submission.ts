@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Design } from './design.js';
 import { listMethods, listTypes } from './listings.js';
 import { ParameterList, toRecord } from './parameters.js';
-import { parseBody, Refusal } from './reply.js';
+import { internalError, parseBody, Refusal } from './reply.js';
 import type { AnalysisInput } from './result.js';
 
 const Parameters = ParameterList.default([]).transform(toRecord);
@@ -55,8 +55,6 @@ export function readSubmission(
     }),
   };
 }
-
-const internalError = (): Refusal => new Refusal(500, 'The server encountered an internal error.');
 
 /** What the service calls gzip is zlib. Real gzip breaks it, however it is labelled. */
 function decode(headers: IncomingHttpHeaders, body: Buffer): Buffer {

@@ -92,13 +92,31 @@ export function padogTable(genome: Genome, genes: Tested[]): string {
   );
 }
 
+/** Each gene's adjusted p-value under one of its fits, most significant first. */
+function adjusted<G>(genes: G[], fitOf: (gene: G) => Fit): Map<G, number> {
+  const ranked = genes.toSorted((a, b) => Math.abs(fitOf(b).z) - Math.abs(fitOf(a).z));
+  const fdr = adjust(ranked.map((gene) => twoSidedP(fitOf(gene).z)));
+  return new Map(ranked.map((gene, at) => [gene, fdr[at] ?? 1]));
+}
+
 export function foldChangeTable(genes: Tested[]): string {
-  const ranked = genes.toSorted((a, b) => Math.abs(b.fit.z) - Math.abs(a.fit.z));
-  const fdr = adjust(ranked.map(({ fit }) => twoSidedP(fit.z)));
   return tsv(
     ['Identifier', 'logFC', 'AveExpr', 't', 'P.Value', 'adj.P.Val', 'B'],
-    ranked.map(({ id, average, fit: { logFC, t, z } }, at) => {
-      return [id, logFC, average, t, twoSidedP(z), fdr[at] ?? 1, (z * z) / 2 - 6];
+    [...adjusted(genes, ({ fit }) => fit)].map(([{ id, average, fit }, fdr]) => {
+      return [id, fit.logFC, average, fit.t, twoSidedP(fit.z), fdr, fit.z ** 2 / 2 - 6];
+    }),
+  );
+}
+
+/** Terapadog's fold changes, in DESeq2's columns. `logFC` is the change in translational efficiency. */
+export function riboTable(genes: (Tested & { ribo: Fit; rna: Fit })[]): string {
+  const [riboFdr, rnaFdr] = [adjusted(genes, ({ ribo }) => ribo), adjusted(genes, ({ rna }) => rna)];
+  return tsv(
+    'Identifier baseMean logFC lfcSE stat P.Value adj.P.Val RIBO_FC RIBO_padj RNA_FC RNA_padj'.split(' '),
+    [...adjusted(genes, ({ fit }) => fit)].map(([gene, fdr]) => {
+      const { id, average, fit, ribo, rna } = gene;
+      const assays = [ribo.logFC, riboFdr.get(gene) ?? 1, rna.logFC, rnaFdr.get(gene) ?? 1];
+      return [id, average, fit.logFC, fit.standardError, fit.t, twoSidedP(fit.z), fdr, ...assays];
     }),
   );
 }

@@ -14,8 +14,7 @@ const PERMUTATIONS = { total: 1000, step: 10, from: 0.063, to: 0.93 };
 const stage = (atMs: number, completed: number, description: string): Stage => ({ atMs, completed, description });
 
 export function analysisTimeline(method: string, datasets: string[], totalMs: number): Stage[] {
-  const permutes = /padog/i.test(method);
-  const shares = permutes ? PADOG : /ssgsea/i.test(method) ? SSGSEA : CAMERA;
+  const shares = /padog/i.test(method) ? PADOG : /ssgsea/i.test(method) ? SSGSEA : CAMERA;
   const at = (step: number): number => (shares[step] ?? 1) * totalMs;
   const analysing = (name = ''): string => `Analysing dataset '${name}' using ${method}`;
   return [
@@ -25,7 +24,8 @@ export function analysisTimeline(method: string, datasets: string[], totalMs: nu
     stage(at(0), 0.1, 'Mapping identifiers...'),
     stage(at(1), 0.2, `Performing gene set analysis using ${method}`),
     stage(at(2), 0.6, analysing(datasets[0])),
-    ...(permutes ? permutations(totalMs) : []),
+    // Terapadog permutes too, but does not report it.
+    ...(/^padog$/i.test(method) ? permutations(totalMs) : []),
     stage(at(3), 0.7, analysing(datasets[0])),
     stage(at(4), 0.8, analysing(datasets.at(-1))),
     stage(at(5), 0.9, 'Creating REACTOME visualization'),

@@ -8,9 +8,11 @@ import { describeRecorded, recorded } from '../support/recordings.js';
 const NOT_REPLAYED = {
   'they need a scripted fault, which gsa.test.ts covers':
     /^(analysis-(queue-full|request-expired|timeout)|storage-down|summary-expired)$/,
-  "they depend on Reactome's own identifiers": /^(matrix-(few|none)-mapped|param-ssgsea-pathways)$/,
+  "they depend on Reactome's own identifiers":
+    /^(matrix-(few|none)-mapped|param-ssgsea-pathways|report-of-failed-run)$/,
   'their requests were too large to record': /^testsuite-(error-too-few|melanoma|sc-gsva)/,
-  'the sandbox has no uploads, reports or Ribo-seq example': /^(upload|report-.*|newer-data-examples)$/,
+  'the sandbox has no uploads, and its reports never queue or fail':
+    /^(upload|report-(camera|failed|status-queued|without-pdf))$/,
 };
 /** Datasets that were invented for the recordings, and the sandbox's own of the same source. */
 const STAND_INS = { 'E-PROT-9001': 'E-MTAB-990001', GSE9000001: 'GSE9900003' };

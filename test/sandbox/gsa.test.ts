@@ -129,6 +129,26 @@ describe('results', () => {
     expect(column(padog, 'FDR')[0]).toBe('1e-05');
   });
 
+  test('terapadog tests RIBO over RNA, and matches the two columns of a sample by name', async () => {
+    await start({ newer: true });
+    const { summary, data } = await load('EXAMPLE_RIBO_SEQ');
+    const { SeqType, condition } = Object.fromEntries(
+      summary.sample_metadata.map(({ name, values }) => [name, values]),
+    );
+    const comparison = { group1: 'untreated', group2: 'treated' };
+    const design = { samples: summary.sample_ids, analysisGroup: condition, comparison, SeqType };
+    const run = (change: object) =>
+      analyse({ name: 'ribo', type: summary.type, data, design: { ...design, ...change } }, 'terapadog');
+    const result = await run({});
+    expect(rows(result)).toMatchObject({ [UP]: { Direction: 'Up' }, [DOWN]: { Direction: 'Down' } });
+    const [, , logFC, , , , , ribo, , rna] = result.results[0].fold_changes.split('\n')[1].split('\t').map(Number);
+    expect(logFC).toBeCloseTo(ribo - rna);
+
+    expect(rows(await run({ SeqType: SeqType.toReversed() }))[UP].Direction).toBe('Down');
+    const [first, second, ...others] = design.samples;
+    expect(column(await run({ samples: [second, first, ...others] }), 'FDR')).not.toEqual(column(result, 'FDR'));
+  });
+
   test('ssGSEA scores each sample under its mangled name', async () => {
     await start();
     const { dataset } = await melanoma();
