@@ -11,7 +11,7 @@ import {
   riboTable,
   scoreTable,
   valueTable,
-  type Measured,
+  type NormalisedGene,
 } from './tables.js';
 
 export type MappedRow = Gene & { id: string; values: number[] };
@@ -36,7 +36,7 @@ export interface Tables {
 
 /** An error inside R. Except for ssGSEA, it reaches the client with nothing after the colon. */
 const methodFailure = ({ method }: Task, reason = ''): JobFailure =>
-  new JobFailure(`${method} analysis failed: ${reason}`, { late: true });
+  new JobFailure(`${method} analysis failed: ${reason}`, { inMethod: true });
 
 /** Camera, PADOG and terapadog. Positive means higher in group2. */
 export function compareGroups(task: Task): Tables {
@@ -50,25 +50,25 @@ export function compareGroups(task: Task): Tables {
   }
 
   const columnsOf = (group: string): number[] => groups.flatMap((label, at) => (label === group ? [at] : []));
-  const measured = measure(task, [columnsOf(group1), columnsOf(group2)], parametersOf(task));
+  const normalised = filterAndNormalise(task, [columnsOf(group1), columnsOf(group2)], parametersOf(task));
   const method = task.method.toLowerCase();
-  if (method === 'terapadog') return compareTranslation(task, measured);
+  if (method === 'terapadog') return compareTranslation(task, normalised);
 
   const columns = [...groups.keys()];
   const full = groupModel(task, columns, [...covariates.values()]);
   // PADOG's covariates move its fold changes only.
   const test = method === 'camera' ? full : groupModel(task, columns, pairing(task, columns));
   if (!test) throw methodFailure(task);
-  const genes = measured.map(({ id, sets, levels }) => {
-    const fit = (full ?? test)(levels);
-    return { id, sets, average: mean(levels, Number), fit, score: method === 'camera' ? fit.z : test(levels).z };
+  const genes = normalised.map(({ id, sets, logValues }) => {
+    const fit = (full ?? test)(logValues);
+    return { id, sets, average: mean(logValues, Number), fit, score: method === 'camera' ? fit.z : test(logValues).z };
   });
   const table = method === 'camera' ? cameraTable : padogTable;
   return { pathways: table(task.genome, genes), fold_changes: foldChangeTable(genes) };
 }
 
 /** Terapadog: PADOG on each sample's RIBO column over its RNA column. Columns are matched by the design's names. */
-function compareTranslation(task: Task, measured: Measured[]): Tables {
+function compareTranslation(task: Task, normalised: NormalisedGene[]): Tables {
   const types = covariatesOf(task.design).get('SeqType') ?? [];
   const names = task.design.samples.map((name) => name.replace(/_(RNA|RIBO)$/, ''));
   const columnsOf = (type: string): number[] => [...types.keys()].filter((at) => types[at] === type);
@@ -78,8 +78,8 @@ function compareTranslation(task: Task, measured: Measured[]): Tables {
   const test = matched && groupModel(task, rna, pairing(task, rna));
   if (!test) throw methodFailure(task);
 
-  const genes = measured.map(({ id, sets, values, levels }) => {
-    const [rnaLevels, riboLevels] = [pick(levels, rna), pick(levels, partners)];
+  const genes = normalised.map(({ id, sets, values, logValues }) => {
+    const [rnaLevels, riboLevels] = [pick(logValues, rna), pick(logValues, partners)];
     const fit = test(riboLevels.map((level, at) => level - (rnaLevels[at] ?? 0)));
     return { id, sets, average: mean(values, Number), fit, score: fit.z, rna: test(rnaLevels), ribo: test(riboLevels) };
   });
@@ -89,7 +89,7 @@ function compareTranslation(task: Task, measured: Measured[]): Tables {
 /** ssGSEA, which reads neither the design nor a dataset's own parameters. */
 export function scoreSamples(task: Task): Tables {
   const { pathways: only, min_size = '1', max_size = '1000' } = task.requestParameters;
-  const genes = measure(task, [[...task.samples.keys()]], task.requestParameters);
+  const genes = filterAndNormalise(task, [[...task.samples.keys()]], task.requestParameters);
   const ids = only ? only.split(',').map((id) => id.trim()) : undefined;
   const pathways = scoreTable(
     task.genome,
@@ -132,7 +132,7 @@ function pairing(task: Task, columns: number[]): string[][] {
 }
 
 /** Keeps the genes that some group has enough values for (a zero counts as missing), and normalises them. */
-function measure(task: Task, groups: number[][], parameters: Record<string, string>): Measured[] {
+function filterAndNormalise(task: Task, groups: number[][], parameters: Record<string, string>): NormalisedGene[] {
   // The service advertises this one for each dataset, but reads it from the request alone.
   const limit = Number(task.requestParameters.max_missing_values ?? 0.5);
   if (Number.isNaN(limit)) throw filterFailure(task);
@@ -156,6 +156,6 @@ function measure(task: Task, groups: number[][], parameters: Record<string, stri
   const means = task.samples.map((_, at) => logs.reduce((total, row) => total + (row[at] ?? 0), 0) / logs.length);
   const offsets = means.map((own) => (normalisation === 'none' ? 0 : own - mean(means, Number)));
   return rows.map(({ id, sets, values }, row) => {
-    return { id, sets, values, levels: (logs[row] ?? []).map((value, at) => value - (offsets[at] ?? 0)) };
+    return { id, sets, values, logValues: (logs[row] ?? []).map((value, at) => value - (offsets[at] ?? 0)) };
   });
 }

@@ -1,11 +1,11 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import { afflict, Script, type JobFault } from './faults.js';
+import { applyFault, FaultList, type JobFault } from './faults.js';
 import type { GenomeOptions } from './genome.js';
 import { headerOf } from './matrix.js';
 import { isOn } from './parameters.js';
 import { JobFailure, type Job, type JobRecord, type Queue } from './queue.js';
-import { bareId, json, Refusal, reply, type Reply } from './reply.js';
+import { idReply, json, HttpError, reply, type Reply } from './reply.js';
 import { computeResult, type AnalysisInput, type ComputedResult } from './result.js';
 import { analysisTimeline, type Stage } from './timeline.js';
 
@@ -44,13 +44,13 @@ const REPORTS = [
   { extension: 'r', name: 'R Script', mimetype: 'text/plain' },
 ];
 
-/** The analysis half of the service. A result is computed on acceptance, and withheld until its job ends. */
+/** The analysis endpoints. A result is computed on submission and served once its job ends. */
 export class Analyser {
   readonly log: Submission[] = [];
-  readonly faults = new Script<z.output<typeof JobFault>, Submission>();
-  readonly edits = new Script<ResultEdit, Submission>();
+  readonly faults = new FaultList<z.output<typeof JobFault>, Submission>();
+  readonly edits = new FaultList<ResultEdit, Submission>();
   release: string;
-  /** Each result's JSON members. Equal ones are shared, so that a thousand like runs cost the memory of one. */
+  /** Each result's JSON members. Equal ones are stored once, to save memory over many identical runs. */
   private readonly results = new Map<string, string[]>();
   private readonly members = new Map<string, string>();
 
@@ -62,16 +62,16 @@ export class Analyser {
   }
 
   submit(input: AnalysisInput, origin: string): Reply {
-    if (this.queue.full) throw new Refusal(503, 'The number of analysis requests is currently too high.');
-    const record = describe(input);
-    this.queue.add(afflict(this.plan(record, input, origin), this.faults.take(record)));
+    if (this.queue.full) throw new HttpError(503, 'The number of analysis requests is currently too high.');
+    const record = toSubmission(input);
+    this.queue.add(applyFault(this.createJob(record, input, origin), this.faults.take(record)));
     this.log.push(record);
-    return bareId(record.id);
+    return idReply(record.id);
   }
 
   status(id: string): Reply {
     const status = this.queue.status(id);
-    if (!status) throw new Refusal(404, 'Unknown identifier');
+    if (!status) throw new HttpError(404, 'Unknown identifier');
     return json({ id, ...status });
   }
 
@@ -79,18 +79,18 @@ export class Analyser {
   result(file: string): Reply {
     const [id = '', extension] = file.split('.');
     const status = this.queue.status(id);
-    if (!status) throw new Refusal(404, 'Unknown analysis identifier passed.');
+    if (!status) throw new HttpError(404, 'Unknown analysis identifier passed.');
     const members = this.results.get(id);
     const report = REPORTS.find((report) => report.extension === extension);
     if (status.status !== 'complete' || !members || (report && !this.hasReports(id))) {
-      throw new Refusal(406, 'Analysis is not complete.');
+      throw new HttpError(406, 'Analysis is not complete.');
     }
     if (report) return reply(report.mimetype, 'A sandbox placeholder for a report.\n');
     return reply('application/json', `{${members.join(',')}}`);
   }
 
   reportStatus(id: string, origin: string): Reply {
-    if (!this.hasReports(id)) throw new Refusal(404, 'Unknown identifier');
+    if (!this.hasReports(id)) throw new HttpError(404, 'Unknown identifier');
     const reports = REPORTS.map(({ extension, ...rest }) => ({
       ...rest,
       url: `${origin}/0.1/result/${id}.${extension}`,
@@ -103,23 +103,23 @@ export class Analyser {
     return job?.status === 'complete' && isOn(job.parameters.create_reports ?? 'false');
   }
 
-  private plan(record: Submission, input: AnalysisInput, origin: string): Job {
+  private createJob(record: Submission, input: AnalysisInput, origin: string): Job {
     const stages = this.stages(input);
     let computed: ComputedResult;
     try {
       computed = computeResult(input, this.options);
     } catch (error) {
       if (!(error instanceof JobFailure)) throw error;
-      const reached = stages.findIndex(({ completed }) => completed > (error.late ? 0.6 : 0.05));
+      const reached = stages.findIndex(({ completed }) => completed > (error.inMethod ? 0.6 : 0.05));
       return {
         record,
         stages: stages.slice(0, reached + 1),
-        ending: { status: 'failed', description: error.message, completed: error.completed },
+        finalStatus: { status: 'failed', description: error.message, completed: error.completed },
       };
     }
     const result = { release: this.release, ...computed, reactome_links: links(record, origin) };
-    this.keep(record.id, this.edits.take(record)?.(result), result);
-    return { record, stages, ending: { status: 'complete', description: 'Analysis done', completed: 1 } };
+    this.storeResult(record.id, this.edits.take(record)?.(result), result);
+    return { record, stages, finalStatus: { status: 'complete', description: 'Analysis done', completed: 1 } };
   }
 
   private stages({ method, datasets }: AnalysisInput): Stage[] {
@@ -129,7 +129,7 @@ export class Analyser {
     return analysisTimeline(method, names, typeof analysisMs === 'number' ? analysisMs : analysisMs(method));
   }
 
-  private keep(id: string, replacement: unknown, result: GsaResult): void {
+  private storeResult(id: string, replacement: unknown, result: GsaResult): void {
     const sent = typeof replacement === 'object' && replacement && !Array.isArray(replacement) ? replacement : result;
     const members = Object.entries(sent)
       .filter(([, value]) => value !== undefined)
@@ -142,7 +142,7 @@ export class Analyser {
   }
 }
 
-function describe({ method, parameters, datasets }: AnalysisInput): Submission {
+function toSubmission({ method, parameters, datasets }: AnalysisInput): Submission {
   return {
     id: randomUUID(),
     at: Date.now(),

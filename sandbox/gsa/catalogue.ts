@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BUILT_IN, NEWER_BUILT_IN, type DatasetPlan } from './datasets.js';
+import { BUILT_IN, NEWER_BUILT_IN, type DatasetSpec } from './datasets.js';
 import { generateMatrix } from './generate.js';
 import type { Genome } from './genome.js';
 import { SOURCES } from './listings.js';
@@ -47,14 +47,14 @@ export class Catalogue {
   private entries: Entry[];
 
   constructor(genome: Genome, newer: boolean) {
-    this.entries = [...BUILT_IN, ...(newer ? NEWER_BUILT_IN : [])].map(([source, id, plan]) => {
+    this.entries = [...BUILT_IN, ...(newer ? NEWER_BUILT_IN : [])].map(([source, id, spec]) => {
       const generated = new Map<number, string>();
       const matrix = (k: number): string => {
-        const text = generated.get(k) ?? generateMatrix(genome, id, plan(k));
+        const text = generated.get(k) ?? generateMatrix(genome, id, spec(k));
         generated.set(k, text);
         return text;
       };
-      return { source, id, summary: (k) => summarise(plan(k)), matrix };
+      return { source, id, summary: (k) => summarise(spec(k)), matrix };
     });
   }
 
@@ -108,7 +108,7 @@ export class Catalogue {
   }
 }
 
-function summarise({ title, type, group, samples, factors, suggested }: DatasetPlan): Summary {
+function summarise({ title, type, group, samples, factors, suggested }: DatasetSpec): Summary {
   return Summary.parse({
     title,
     type,

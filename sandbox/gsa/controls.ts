@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Analyser, ResultEdit, Submission } from './analyser.js';
 import type { Catalogue, OwnDataset } from './catalogue.js';
-import { Fault, JobFault, type Endpoint, type Script, type When } from './faults.js';
+import { Fault, JobFault, type Endpoint, type FaultList, type When } from './faults.js';
 import type { Load, Loader } from './loader.js';
 
 export interface LoggedRequest {
@@ -15,7 +15,7 @@ export interface LoggedRequest {
   fault?: z.output<typeof Fault>['kind'];
 }
 
-export type RequestFaults = Script<z.output<typeof Fault>, LoggedRequest>;
+export type RequestFaults = FaultList<z.output<typeof Fault>, LoggedRequest>;
 type Jobs = 'analyses' | 'loads';
 
 /** What a test can see and script. Each way of adding a fault returns a function that removes it. */
@@ -32,7 +32,7 @@ export interface Controls {
   expire: (datasetId: string, what?: 'summary' | 'matrix' | 'both') => void;
   /** Keeps analyses (the default) or loads from ending, until `release`. */
   hold: (jobs?: Jobs) => void;
-  /** Lets them end; both kinds, unless one is named. */
+  /** Lets held jobs end: both kinds, unless one is named. */
   release: (jobs?: Jobs) => void;
   fault: (fault: z.input<typeof Fault> & When<LoggedRequest>) => () => void;
   jobFault: (fault: z.input<typeof JobFault> & When<Submission>) => () => void;

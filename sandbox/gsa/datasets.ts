@@ -1,7 +1,7 @@
-import type { MatrixPlan } from './generate.js';
+import type { MatrixSpec } from './generate.js';
 
 /** What a dataset's summary and matrix are generated from. */
-export interface DatasetPlan extends MatrixPlan {
+export interface DatasetSpec extends MatrixSpec {
   title: string;
   type: string;
   group?: string;
@@ -13,7 +13,7 @@ export interface DatasetPlan extends MatrixPlan {
 const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, at) => make(at));
 
 /** Every patient gives both cell types under both conditions. */
-function melanoma(title: string, type: string, patients: string[]): DatasetPlan {
+function melanoma(title: string, type: string, patients: string[]): DatasetSpec {
   const samples = times(patients.length * 4, (at) => `X${101 + (at >> 2)}.${(at % 4) + 1}`);
   return {
     title,
@@ -38,7 +38,7 @@ function melanoma(title: string, type: string, patients: string[]): DatasetPlan 
 }
 
 /** The summary counts `Cluster 1, 2, 3`; the matrix went through R, and has `Cluster.1, .10, .11`. */
-function clusters(title: string, treated: boolean[], factors: DatasetPlan['factors']): DatasetPlan {
+function clusters(title: string, treated: boolean[], factors: DatasetSpec['factors']): DatasetSpec {
   const columns = treated.map((treated, at) => ({ name: `Cluster.${at + 1}`, treated }));
   return {
     title,
@@ -51,7 +51,7 @@ function clusters(title: string, treated: boolean[], factors: DatasetPlan['facto
   };
 }
 
-function bCells(): DatasetPlan {
+function bCells(): DatasetSpec {
   const memory = [...times(7, String), 'switched resting', 'switch activated'].map((kind) => `Memory ${kind}`);
   const types = ['Naive', ...memory, 'Double negative', 'Plasmablast', 'Plasma cell'];
   const groups = types.map((type) => type.replace(/^Memory.*/, 'Memory').replace(/^Plasma.*/, 'Plasma.like'));
@@ -64,14 +64,14 @@ function bCells(): DatasetPlan {
   };
 }
 
-function singleCell(k: number): DatasetPlan {
+function singleCell(k: number): DatasetSpec {
   const treated = times(k, (at) => at >= k / 2);
-  const factors = { disease: treated.map((ill) => (ill ? 'melanoma' : 'normal')) };
+  const factors = { disease: treated.map((diseased) => (diseased ? 'melanoma' : 'normal')) };
   return clusters('Sandbox melanoma single-cell clusters', treated, factors);
 }
 
 /** Four normal samples, then four of melanoma. */
-function caseControl(title: string, type: string, corner: string, prefix: string, factor: string): DatasetPlan {
+function caseControl(title: string, type: string, corner: string, prefix: string, factor: string): DatasetSpec {
   const columns = times(8, (at) => ({ name: `${prefix}${at + 1}`, treated: at >= 4, batch: at % 2 }));
   return {
     title,
@@ -88,7 +88,7 @@ function caseControl(title: string, type: string, corner: string, prefix: string
 }
 
 /** Eight samples, each with a RIBO and an RNA column. Treatment changes translation only. */
-function riboSeq(): DatasetPlan {
+function riboSeq(): DatasetSpec {
   const columns = times(16, (at) => {
     const [batch, dosed, assay] = [at % 4, at % 8 >= 4, at < 8 ? 'RIBO' : 'RNA'];
     const sample = `Sample${5 * batch + (dosed ? 1 : 5)}`;
@@ -116,8 +116,8 @@ function riboSeq(): DatasetPlan {
 
 const PATIENTS = ['P1', 'P2', 'P3', 'P4'];
 
-/** Source, accession and plan. Only the single-cell Atlas's plan depends on `k`. */
-type BuiltIn = [source: string, id: string, plan: (k: number) => DatasetPlan];
+/** Source, accession and spec. Only the single-cell Atlas's spec depends on `k`. */
+type BuiltIn = [source: string, id: string, spec: (k: number) => DatasetSpec];
 
 export const NEWER_BUILT_IN: BuiltIn[] = [['example_datasets', 'EXAMPLE_RIBO_SEQ', riboSeq]];
 

@@ -32,7 +32,7 @@ export function checkDesign(name: string, design: Design, columns: number): void
     if (size < 3) throw failure(`Insufficient samples in group '${group}'. Each group needs at least 3.`);
   }
   for (const [covariate, values] of covariatesOf(design)) {
-    const lone = values.find((value) => count(values, value) < 2);
-    if (lone !== undefined) throw failure(`Insufficient samples in covariate '${covariate} = ${lone}'.`);
+    const singleton = values.find((value) => count(values, value) < 2);
+    if (singleton !== undefined) throw failure(`Insufficient samples in covariate '${covariate} = ${singleton}'.`);
   }
 }

@@ -46,11 +46,11 @@ export interface When<Subject> {
   when?: (subject: Subject) => boolean;
 }
 
-/** Faults that wait for their turn, oldest first. */
-export class Script<Effect, Subject> {
+/** Pending faults, applied oldest first. */
+export class FaultList<Effect, Subject> {
   private readonly entries = new Set<{ effect: Effect; left: number } & When<Subject>>();
 
-  /** Returns a function that takes the fault away again. */
+  /** Returns a function that removes the fault. */
   add(effect: Effect, times: number, when?: (subject: Subject) => boolean): () => void {
     const entry = { effect, left: times, when };
     this.entries.add(entry);
@@ -64,14 +64,14 @@ export class Script<Effect, Subject> {
   }
 }
 
-export function afflict(job: Job, fault: z.output<typeof JobFault> | undefined): Job {
+export function applyFault(job: Job, fault: z.output<typeof JobFault> | undefined): Job {
   if (!fault) return job;
   switch (fault.kind) {
     case 'fail':
-      return { ...job, ending: { status: 'failed', description: fault.description, completed: 1 } };
+      return { ...job, finalStatus: { status: 'failed', description: fault.description, completed: 1 } };
     case 'unknown-status':
-      return { ...job, ending: { ...job.ending, status: fault.status } };
+      return { ...job, finalStatus: { ...job.finalStatus, status: fault.status } };
     default:
-      return { ...job, fate: fault.kind };
+      return { ...job, fault: fault.kind };
   }
 }

@@ -1,4 +1,4 @@
-import { bell, randomFrom } from './random.js';
+import { randomNormal, randomFrom } from './random.js';
 
 export interface GenomeOptions {
   seed?: number | string;
@@ -31,7 +31,7 @@ const HOSTILE_SUFFIXES = [
   ', "5′ end"',
 ];
 
-/** Invented genes and gene sets. Membership follows from a hash of the identifier, so any identifier has a place. */
+/** Invented genes and gene sets. Membership follows from a hash of the identifier, so users' own identifiers map too. */
 export class Genome {
   readonly seed: number | string;
   readonly genes: number;
@@ -72,7 +72,7 @@ export class Genome {
 
   /** The log2 change that generated datasets give a set's genes in their treated samples. */
   setEffect(set: number): number {
-    const draw = bell(randomFrom(`${this.seed} effect ${set}`));
+    const draw = randomNormal(randomFrom(`${this.seed} effect ${set}`));
     // Two sets are fixed as the strongest, so that tests know one that is up and one that is down.
     // The power makes most of the others weak and a few strong.
     const strength = set === 2 ? 5.5 : set === 3 ? -5.5 : Math.sign(draw) * Math.abs(draw) ** 1.5;

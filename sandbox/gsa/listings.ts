@@ -30,7 +30,7 @@ const SHARED = [
   parameter('max_missing_values', 'float', 'dataset', '0.5', 'The share of missing values at which a gene is dropped.'),
   parameter('create_reactome_visualization', 'bool', 'common', 'True', 'Make a Pathway Browser link.'),
   parameter('create_reports', 'bool', 'common', 'False', 'Make Excel and PDF reports.'),
-  parameter('email', 'string', 'common', '', 'Where to send word of the result.'),
+  parameter('email', 'string', 'common', '', 'The address to notify.'),
   parameter('reactome_server', 'string', 'common', 'production', 'Which Reactome server to use.'),
 ];
 const NORMALISING = Object.entries(NORMALISATIONS).map(([name, values]) => ({

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import type { Catalogue, Dataset, Summary } from './catalogue.js';
-import { afflict, Script, type JobFault } from './faults.js';
+import { applyFault, FaultList, type JobFault } from './faults.js';
 import { ParameterList, toRecord } from './parameters.js';
 import { JobFailure, type Job, type JobRecord, type Queue } from './queue.js';
-import { bareId, json, parseBody, Refusal, reply, type Reply } from './reply.js';
+import { idReply, json, parseBody, HttpError, reply, type Reply } from './reply.js';
 import { loadTimeline } from './timeline.js';
 
 export interface Load extends JobRecord {
@@ -14,13 +14,13 @@ export interface Load extends JobRecord {
   datasetId: string | null;
 }
 
-/** A number is the time of a first load. A function gives the time of every load, as if each were a first. */
+/** A number is the duration of a dataset's first load. A function gives the duration of every load. */
 export type LoadMs = number | (() => number);
 
-/** The `/data` half of the service: loads datasets, and keeps them until they are expired. */
+/** The `/data` endpoints. A loaded dataset is kept until `expire` is called. */
 export class Loader {
   readonly log: Load[] = [];
-  readonly faults = new Script<z.output<typeof JobFault>, Load>();
+  readonly faults = new FaultList<z.output<typeof JobFault>, Load>();
   private readonly summaries = new Map<string, Summary>();
   private readonly matrices = new Map<string, () => string>();
 
@@ -32,17 +32,17 @@ export class Loader {
 
   load(source: string, body: Buffer): Reply {
     const parameters = toRecord(parseBody(ParameterList, body));
-    if (this.queue.full) throw new Refusal(503, 'The number of loading requests is currently too high.');
+    if (this.queue.full) throw new HttpError(503, 'The number of loading requests is currently too high.');
     const id = randomUUID();
     const record: Load = { id, at: Date.now(), endedAt: null, status: 'queued', source, parameters, datasetId: null };
-    this.queue.add(afflict(this.plan(record), this.faults.take(record)));
+    this.queue.add(applyFault(this.createJob(record), this.faults.take(record)));
     this.log.push(record);
-    return bareId(id);
+    return idReply(id);
   }
 
   status(id: string): Reply {
     const status = this.queue.status(id);
-    if (!status) throw new Refusal(404, 'Unknown identifier');
+    if (!status) throw new HttpError(404, 'Unknown identifier');
     if (status.description === 'Queued') return json({ id, ...status });
     const datasetId = status.status === 'complete' ? this.log.findLast((load) => load.id === id)?.datasetId : null;
     return json({ id, ...status, ...(status.status === 'failed' && { completed: 0 }), dataset_id: datasetId });
@@ -50,15 +50,15 @@ export class Loader {
 
   summary(id: string): Reply {
     const summary = this.summaries.get(id);
-    if (!summary) throw new Refusal(404, 'Unknown identifier passed.');
+    if (!summary) throw new HttpError(404, 'Unknown identifier passed.');
     return json({ id, ...summary });
   }
 
   download(id: string, format: string | null): Reply {
-    if (format !== 'expr' && format !== 'meta') throw new Refusal(400, "'format' must be one of ['meta', 'expr']");
+    if (format !== 'expr' && format !== 'meta') throw new HttpError(400, "'format' must be one of ['meta', 'expr']");
     const summary = this.summaries.get(id);
     const text = format === 'expr' ? this.matrix(id) : summary && sampleTable(summary);
-    if (text === undefined) throw new Refusal(404, 'Failed to retrieve dataset. It must be loaded first.');
+    if (text === undefined) throw new HttpError(404, 'Failed to retrieve dataset. It must be loaded first.');
     return reply('text/plain', text);
   }
 
@@ -71,13 +71,13 @@ export class Loader {
     if (what !== 'summary') this.matrices.delete(id);
   }
 
-  private plan(record: Load): Job {
+  private createJob(record: Load): Job {
     let dataset: Dataset;
     try {
       dataset = this.catalogue.find(record.source, record.parameters);
     } catch (error) {
       if (!(error instanceof JobFailure)) throw error;
-      return { record, stages: [], ending: { status: 'failed', description: error.message, completed: 0 } };
+      return { record, stages: [], finalStatus: { status: 'failed', description: error.message, completed: 0 } };
     }
     const { id, summary, matrix } = dataset;
     record.datasetId = id;
@@ -89,7 +89,7 @@ export class Loader {
         id,
         typeof this.loadMs === 'function' ? this.loadMs() : stored ? 0 : this.loadMs,
       ),
-      ending: { status: 'complete', description: `Dataset ${id} available.`, completed: 1 },
+      finalStatus: { status: 'complete', description: `Dataset ${id} available.`, completed: 1 },
       onComplete: () => {
         this.summaries.set(id, summary);
         this.matrices.set(id, matrix);

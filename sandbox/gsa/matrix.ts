@@ -16,7 +16,7 @@ export function headerOf(data: string): string[] {
   return structuredClone(line.split(/\t|\\t/).slice(1));
 }
 
-/** Reads a matrix as leniently, and as strictly, as the service does. */
+/** Accepts and rejects the same matrices as the service. */
 export function parseMatrix(name: string, data: string): Matrix {
   const failure = (reason?: string): JobFailure =>
     new JobFailure(`Failed to convert dataset '${name}'${reason ? `: ${reason}` : ''}`);
@@ -51,7 +51,7 @@ const INFINITE = /^[+-]?inf(inity)?$/i;
 const looksNumeric = (cell: string): boolean =>
   /^nan?$/i.test(cell) || INFINITE.test(cell) || (cell.trim() !== '' && !Number.isNaN(Number(cell)));
 
-/** Whatever is not a number becomes zero, without a word. */
+/** A cell that is not a number silently becomes zero. */
 function readCell(cell: string): number {
   const value = Number(cell);
   if (!Number.isNaN(value)) return value;
@@ -69,8 +69,8 @@ function checkIdentifier(id: string): void {
 export const rName = (name: string): string =>
   name.replace(/^(?!\p{L}|\.(?!\d))/u, 'X').replace(/[^\p{L}\p{N}_.]/gu, '.');
 
-/** A sample's name after NumPy and R have both had their way with it. */
-export function mangle(name: string): string {
+/** A sample's name as NumPy and then R rewrite it. */
+export function sanitiseName(name: string): string {
   const cleaned = name
     .trim()
     .replaceAll(' ', '_')

@@ -1,18 +1,15 @@
 import type { Stage } from './timeline.js';
 
-/** Why an accepted job fails, in the words of its status. */
+/** Fails an accepted job. The message becomes its status description. */
 export class JobFailure extends Error {
   readonly completed: number | null;
-  /** Whether it strikes inside the method, rather than while the input is read. */
-  readonly late: boolean;
+  /** Whether it happens inside the method, rather than while the input is read. */
+  readonly inMethod: boolean;
 
-  constructor(
-    description: string,
-    { completed = 1, late = false }: { completed?: number | null; late?: boolean } = {},
-  ) {
+  constructor(description: string, options: { completed?: number | null; inMethod?: boolean } = {}) {
     super(description);
-    this.completed = completed;
-    this.late = late;
+    this.completed = options.completed === undefined ? 1 : options.completed;
+    this.inMethod = options.inMethod ?? false;
   }
 }
 
@@ -22,7 +19,7 @@ export interface Status {
   completed: number | null;
 }
 
-/** A job's line in a log. It is kept up to date. */
+/** A job's log entry, updated as the job runs. */
 export interface JobRecord {
   id: string;
   at: number;
@@ -35,8 +32,8 @@ export interface JobRecord {
 export interface Job {
   record: JobRecord;
   stages: Stage[];
-  ending: Status;
-  fate?: 'lose' | 'evict';
+  finalStatus: Status;
+  fault?: 'lose' | 'evict';
   onComplete?: () => void;
 }
 
@@ -64,7 +61,7 @@ export class Queue {
 
   add(job: Job): void {
     this.jobs.set(job.record.id, job);
-    if (job.fate === 'lose') {
+    if (job.fault === 'lose') {
       job.record.status = 'lost';
       return;
     }
@@ -76,9 +73,9 @@ export class Queue {
   status(id: string): Status | undefined {
     const job = this.jobs.get(id);
     if (!job || job.record.status === 'evicted') return undefined;
-    if (job.fate === 'lose' || this.waiting.includes(job)) return QUEUED;
+    if (job.fault === 'lose' || this.waiting.includes(job)) return QUEUED;
     const run = this.running.get(job);
-    if (!run) return job.ending;
+    if (!run) return job.finalStatus;
     const elapsed = Date.now() - run.startedAt;
     const { description, completed } = job.stages.slice(0, -1).findLast(({ atMs }) => atMs <= elapsed) ?? QUEUED;
     return { status: 'running', description, completed };
@@ -115,7 +112,7 @@ export class Queue {
     }
     this.running.delete(job);
     job.record.endedAt = Date.now();
-    job.record.status = job.fate === 'evict' ? 'evicted' : job.ending.status;
+    job.record.status = job.fault === 'evict' ? 'evicted' : job.finalStatus.status;
     if (job.record.status === 'complete') job.onComplete?.();
     this.startNext();
   }

@@ -11,4 +11,4 @@ export function randomFrom(key: string): () => number {
 }
 
 /** Close to a standard normal draw, without its tails. */
-export const bell = (random: () => number): number => 2 * (random() + random() + random() - 1.5);
+export const randomNormal = (random: () => number): number => 2 * (random() + random() + random() - 1.5);

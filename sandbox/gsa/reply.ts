@@ -15,7 +15,7 @@ export function reply(contentType: string, body: string, status = 200): Reply {
 export const json = (value: unknown): Reply => reply('application/json', JSON.stringify(value));
 
 /** The service really names the charset twice. */
-export const bareId = (id: string): Reply => reply('text/plain; charset=utf-8; charset=utf-8', id);
+export const idReply = (id: string): Reply => reply('text/plain; charset=utf-8; charset=utf-8', id);
 
 export function page(title: string, text: string, status = 200): Reply {
   return reply('text/html', `<html><head><title>${title}</title></head><body><p>${text}</p></body></html>\n`, status);
@@ -27,7 +27,7 @@ export function problem(status: number, detail: string): Reply {
 }
 
 /** Thrown to answer a request with a problem. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     detail: string,
@@ -36,23 +36,27 @@ export class Refusal extends Error {
   }
 }
 
-export const internalError = (): Refusal => new Refusal(500, 'The server encountered an internal error.');
+export const internalError = (): HttpError => new HttpError(500, 'The server encountered an internal error.');
 
 export function parseBody<Schema extends z.ZodType>(schema: Schema, body: Buffer): z.output<Schema> {
   let value: unknown;
   try {
     value = JSON.parse(body.toString());
   } catch {
-    throw new Refusal(400, body.length > 0 ? 'The request body is not JSON' : 'Request body must not be empty');
+    throw new HttpError(400, body.length > 0 ? 'The request body is not JSON' : 'Request body must not be empty');
   }
   const { success, data, error } = schema.safeParse(value);
   if (success) return data;
-  throw new Refusal(400, error.issues.map(({ message, path }) => `${message} - '${path.join('.')}'`).join('; '));
+  throw new HttpError(400, error.issues.map(({ message, path }) => `${message} - '${path.join('.')}'`).join('; '));
 }
 
-/** Sends the answer, or what `fault` makes of it. `answer` runs only where the fault lets the request through. */
-export function deliver(response: ServerResponse, answer: () => Reply, fault?: z.output<typeof Fault>): number | null {
-  const send = ({ status, headers, body }: Reply, cut = false): number => {
+/** Sends the handler's reply, or the fault's. The handler runs only if the fault lets the request through. */
+export function sendReply(
+  response: ServerResponse,
+  handler: () => Reply,
+  fault?: z.output<typeof Fault>,
+): number | null {
+  const send = ({ status, headers, body }: Reply, truncate = false): number => {
     const bytes = Buffer.from(body);
     response.writeHead(status, {
       ...headers,
@@ -60,21 +64,21 @@ export function deliver(response: ServerResponse, answer: () => Reply, fault?: z
       'x-reactome-sandbox': 'true',
       ...fault?.headers,
     });
-    if (cut) response.write(bytes.subarray(0, bytes.length >> 1), () => response.socket?.end());
+    if (truncate) response.write(bytes.subarray(0, bytes.length >> 1), () => response.socket?.end());
     else response.end(bytes);
     return status;
   };
 
-  if (!fault) return send(answer());
+  if (!fault) return send(handler());
   if (typeof fault.kind === 'number') return send(problem(fault.kind, fault.body ?? 'A scripted fault.'));
-  if (fault.kind.startsWith('accept-then-')) answer();
+  if (fault.kind.startsWith('accept-then-')) handler();
   switch (fault.kind) {
     case 'html':
       return send(page('Proxy error', fault.body ?? 'The upstream server did not answer.', fault.status ?? 502));
     case 'body':
       return send(reply('application/json', fault.body ?? '', fault.status));
     case 'truncate':
-      return send(answer(), true);
+      return send(handler(), true);
     case 'accept-then-500':
       return send(problem(500, internalError().message));
     case 'reset':

@@ -17,10 +17,10 @@ export interface ComputedResult {
   mappings: { identifier: string; mapped_to: string[] }[];
 }
 
-const FEWEST_MAPPED = 10;
+const MIN_MAPPED = 10;
 
 /**
- * What the sandbox answers to a submission, less the release and the link. It depends on its arguments alone.
+ * A submission's result, without the release and the link. A pure function.
  * Throws a `JobFailure` with the status's description where the job would fail.
  */
 export function computeResult(
@@ -44,8 +44,8 @@ export function computeResult(
 
   const proteins = new Map(tasks.flatMap(({ rows }) => rows.map(({ id, protein }) => [id, protein])));
   if (proteins.size === 0) throw new JobFailure('Failed to map any submitted identifiers');
-  if (proteins.size < FEWEST_MAPPED) {
-    throw new JobFailure(`Only ${proteins.size} identifiers could be mapped. Please submit at least ${FEWEST_MAPPED}.`);
+  if (proteins.size < MIN_MAPPED) {
+    throw new JobFailure(`Only ${proteins.size} identifiers could be mapped. Please submit at least ${MIN_MAPPED}.`);
   }
 
   const analyse = methodName === 'ssgsea' ? scoreSamples : compareGroups;

@@ -4,10 +4,10 @@ import { SPECIES, type Catalogue } from './catalogue.js';
 import type { Endpoint } from './faults.js';
 import { listMethods, listSources, listTypes } from './listings.js';
 import type { Loader } from './loader.js';
-import { internalError, json, page, Refusal, type Reply } from './reply.js';
+import { internalError, json, page, HttpError, type Reply } from './reply.js';
 import { readSubmission } from './submission.js';
 
-export interface Call {
+export interface RouteRequest {
   /** The last segment of the path. */
   id: string;
   url: URL;
@@ -16,21 +16,21 @@ export interface Call {
 }
 
 /** A path that ends in `/*` takes one more segment. */
-export type Route = [method: string, path: string, answer: (call: Call) => Reply, endpoint?: Endpoint];
+export type Route = [method: string, path: string, handler: (request: RouteRequest) => Reply, endpoint?: Endpoint];
 
 export function serviceRoutes(catalogue: Catalogue, loader: Loader, analyser: Analyser, newer: boolean): Route[] {
-  const search = ({ url }: Call): Reply => {
+  const search = ({ url }: RouteRequest): Reply => {
     const keywords = url.searchParams.get('keywords');
-    if (keywords === null) throw new Refusal(400, "Missing query parameter 'keywords'");
+    if (keywords === null) throw new HttpError(400, "Missing query parameter 'keywords'");
     return json(catalogue.search(keywords, url.searchParams.get('species') ?? SPECIES, url.origin));
   };
-  const submit = ({ headers, body, url }: Call): Reply => {
+  const submit = ({ headers, body, url }: RouteRequest): Reply => {
     const input = readSubmission(headers, body, newer, (id) => loader.matrix(id));
     return analyser.submit(input, url.origin);
   };
   // The newer commit adds this endpoint, which fails whatever it is sent.
   const uploadRibo = (): Reply => {
-    throw newer ? internalError() : new Refusal(404, 'The URL was not found.');
+    throw newer ? internalError() : new HttpError(404, 'The URL was not found.');
   };
   const about = (): Reply => page('Sandbox', 'This is a stand-in for ReactomeGSA. Its data and pathways are invented.');
 
@@ -55,11 +55,11 @@ export function serviceRoutes(catalogue: Catalogue, loader: Loader, analyser: An
   ];
 }
 
-/** Always finds a route: the last resort refuses the request. */
+/** Falls back to a route that answers 404 or 405. */
 export function findRoute(routes: Route[], method: string, path: string): Route {
   const onPath = routes.filter(([, pattern]) => pattern === path || pattern === path.replace(/[^/]+$/, '*'));
   const refuse = (): Reply => {
-    throw onPath.length > 0 ? new Refusal(405, 'Method Not Allowed') : new Refusal(404, 'The URL was not found.');
+    throw onPath.length > 0 ? new HttpError(405, 'Method Not Allowed') : new HttpError(404, 'The URL was not found.');
   };
   return onPath.find(([verb]) => verb === method) ?? [method, path, refuse];
 }

@@ -4,12 +4,12 @@ import { buffer } from 'node:stream/consumers';
 import { Analyser, type AnalyserOptions } from './analyser.js';
 import { Catalogue } from './catalogue.js';
 import { createControls, type Controls, type LoggedRequest, type RequestFaults } from './controls.js';
-import { Script } from './faults.js';
+import { FaultList } from './faults.js';
 import { Genome } from './genome.js';
 import { Loader, type LoadMs } from './loader.js';
 import { Queue } from './queue.js';
-import { remoteRoutes } from './remote.js';
-import { deliver, problem, Refusal, type Reply } from './reply.js';
+import { controlRoutes } from './control-routes.js';
+import { sendReply, problem, HttpError, type Reply } from './reply.js';
 import { findRoute, serviceRoutes } from './routes.js';
 
 export type { GsaResult, Submission } from './analyser.js';
@@ -39,31 +39,31 @@ export async function startGsaSandbox(options: GsaSandboxOptions = {}): Promise<
   const catalogue = new Catalogue(new Genome(options), newer);
   const loader = new Loader(catalogue, new Queue(workers, queueLimit), loadMs);
   const analyser = new Analyser(new Queue(workers, queueLimit), options);
-  const faults: RequestFaults = new Script();
+  const faults: RequestFaults = new FaultList();
   const controls = createControls(catalogue, loader, analyser, faults);
-  const routes = [...serviceRoutes(catalogue, loader, analyser, newer), ...remoteRoutes(controls)];
+  const routes = [...serviceRoutes(catalogue, loader, analyser, newer), ...controlRoutes(controls)];
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = 'GET', url: path = '/', headers } = request;
     const url = new URL(origin + path);
     const id = decodeURIComponent(url.pathname.split('/').at(-1) ?? '');
     const body = await buffer(request);
-    const [, , answer, endpoint = null] = findRoute(routes, method, url.pathname);
-    const respond = (): Reply => orProblem(() => answer({ id, url, headers, body }));
-    if (!path.startsWith('/0.1/')) return void deliver(response, respond);
+    const [, , handler, endpoint = null] = findRoute(routes, method, url.pathname);
+    const respond = (): Reply => catchAsProblem(() => handler({ id, url, headers, body }));
+    if (!path.startsWith('/0.1/')) return void sendReply(response, respond);
 
     const entry: LoggedRequest = { at: Date.now(), method, path, endpoint, status: null };
     const fault = faults.take(entry);
     if (fault) entry.fault = fault.kind;
     controls.requests.push(entry);
-    entry.status = deliver(response, respond, fault);
+    entry.status = sendReply(response, respond, fault);
   }
 
-  // A long keep-alive, so that the only resets a client meets are scripted ones.
+  // A long keep-alive, so that the only connection resets are scripted ones.
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
     serve(request, response).catch((error: unknown) => {
       if (response.headersSent) response.destroy();
-      else deliver(response, () => problem(500, String(error)));
+      else sendReply(response, () => problem(500, String(error)));
     });
   });
   await once(server.listen(port, HOST), 'listening');
@@ -81,10 +81,10 @@ export async function startGsaSandbox(options: GsaSandboxOptions = {}): Promise<
   return { ...controls, url: `${origin}/0.1`, close };
 }
 
-function orProblem(answer: () => Reply): Reply {
+function catchAsProblem(handler: () => Reply): Reply {
   try {
-    return answer();
+    return handler();
   } catch (error) {
-    return error instanceof Refusal ? problem(error.status, error.message) : problem(500, String(error));
+    return error instanceof HttpError ? problem(error.status, error.message) : problem(500, String(error));
   }
 }

@@ -1,5 +1,5 @@
-export function mean<Item>(items: Item[], measure: (item: Item) => number): number {
-  return items.reduce((total, item) => total + measure(item), 0) / items.length;
+export function mean<Item>(items: Item[], valueOf: (item: Item) => number): number {
+  return items.reduce((total, item) => total + valueOf(item), 0) / items.length;
 }
 
 export function dot(a: number[], b: number[]): number {
@@ -8,8 +8,8 @@ export function dot(a: number[], b: number[]): number {
   return total;
 }
 
-/** Turns a value into its distance from the mean of `values`, in standard deviations. */
-export function standardiser(values: number[]): (value: number) => number {
+/** Returns a function that gives a value's z-score among `values`. */
+export function zScorer(values: number[]): (value: number) => number {
   const centre = mean(values, Number);
   const deviation = Math.sqrt(mean(values, (value) => (value - centre) ** 2));
   return (value) => (deviation > 1e-12 ? (value - centre) / deviation : 0);
@@ -44,38 +44,38 @@ export type Model = (values: number[]) => Fit;
 
 /**
  * Least squares for one `contrast`, allowing for the given factors.
- * There is no such model when they explain the contrast or leave no degree of freedom.
+ * Undefined if they are confounded with the contrast or leave no degree of freedom.
  */
 export function linearModel(contrast: number[], factors: string[][]): Model | undefined {
   const basis: number[][] = [];
-  const unexplained = (vector: number[]): number[] =>
+  const orthogonalise = (vector: number[]): number[] =>
     basis.reduce((rest, axis) => {
-      const shadow = dot(rest, axis);
-      return rest.map((value, at) => value - shadow * (axis[at] ?? 0));
+      const projection = dot(rest, axis);
+      return rest.map((value, at) => value - projection * (axis[at] ?? 0));
     }, vector);
 
   const indicators = factors.flatMap((labels) =>
     [...new Set(labels)].map((level) => labels.map((label) => Number(label === level))),
   );
   for (const column of [contrast.map(() => 1), ...indicators]) {
-    const rest = unexplained(column);
+    const rest = orthogonalise(column);
     const length = Math.sqrt(dot(rest, rest));
     if (length > 1e-6) basis.push(rest.map((value) => value / length));
   }
 
-  const x = unexplained(contrast);
+  const x = orthogonalise(contrast);
   const xx = dot(x, x);
-  const freedom = contrast.length - basis.length - 1;
-  if (xx < 1e-9 || freedom < 1) return undefined;
+  const df = contrast.length - basis.length - 1;
+  if (xx < 1e-9 || df < 1) return undefined;
 
   return (values) => {
     const logFC = dot(x, values) / xx;
     let residual = dot(values, values) - logFC * logFC * xx;
     for (const axis of basis) residual -= dot(axis, values) ** 2;
     // The added variance keeps a gene without noise finite.
-    const standardError = Math.sqrt((Math.max(0, residual) / freedom + 0.001) / xx);
+    const standardError = Math.sqrt((Math.max(0, residual) / df + 0.001) / xx);
     const t = logFC / standardError;
-    const z = Math.sign(t) * Math.sqrt(freedom * Math.log1p((t * t) / freedom));
-    return { logFC, standardError, t, z: (z * (8 * freedom + 1)) / (8 * freedom + 3) };
+    const z = Math.sign(t) * Math.sqrt(df * Math.log1p((t * t) / df));
+    return { logFC, standardError, t, z: (z * (8 * df + 1)) / (8 * df + 3) };
   };
 }

@@ -1,22 +1,22 @@
 import { setId, type Genome } from './genome.js';
-import { mangle } from './matrix.js';
-import { adjust, mean, standardiser, twoSidedP, type Fit } from './statistics.js';
+import { sanitiseName } from './matrix.js';
+import { adjust, mean, zScorer, twoSidedP, type Fit } from './statistics.js';
 
 /** A row that was mapped and passed the filter. */
-export interface Measured {
+export interface NormalisedGene {
   id: string;
   sets: number[];
   values: number[];
   /** The values on a normalised log2 scale. */
-  levels: number[];
+  logValues: number[];
 }
 
-export interface Tested {
+export interface TestedGene {
   id: string;
   sets: number[];
   average: number;
   fit: Fit;
-  /** What the gene gives to its sets' tests. */
+  /** The gene-level statistic that the set tests average. */
   score: number;
 }
 
@@ -42,25 +42,25 @@ function bySet<G extends { sets: number[] }>(genes: G[]): [set: number, members:
   return [...sets.entries()].filter(([, members]) => members.length > 0);
 }
 
-/** How far a set's mean `measure` lies from that of as many genes drawn at random. */
-function setScore(genes: Tested[], measure: (gene: Tested) => number): (members: Tested[]) => number {
-  const standardise = standardiser(genes.map(measure));
-  return (members) => standardise(mean(members, measure)) * Math.sqrt(members.length);
+/** The z-score of a set's mean, against random sets of the same size. */
+function setScore(genes: TestedGene[], valueOf: (gene: TestedGene) => number): (members: TestedGene[]) => number {
+  const standardise = zScorer(genes.map(valueOf));
+  return (members) => standardise(mean(members, valueOf)) * Math.sqrt(members.length);
 }
 
 const direction = (change: number): string => (change > 0 ? 'Up' : 'Down');
-const meanChange = (members: Tested[]): number => mean(members, ({ fit }) => fit.logFC);
-const LEADING = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes'];
+const meanChange = (members: TestedGene[]): number => mean(members, ({ fit }) => fit.logFC);
+const COMMON_COLUMNS = ['Pathway', 'Name', 'Direction', 'FDR', 'PValue', 'NGenes'];
 
 /** The direction comes from the test, so it can disagree with the sign of the mean change. */
-export function cameraTable(genome: Genome, genes: Tested[]): string {
+export function cameraTable(genome: Genome, genes: TestedGene[]): string {
   const score = setScore(genes, (gene) => gene.score);
   const sets = bySet(genes)
     .map(([set, members]) => ({ set, members, z: score(members) }))
     .sort((a, b) => Math.abs(b.z) - Math.abs(a.z));
   const fdr = adjust(sets.map(({ z }) => twoSidedP(z)));
   return tsv(
-    [...LEADING, 'av_foldchange'],
+    [...COMMON_COLUMNS, 'av_foldchange'],
     sets.map(({ set, members, z }, at) => {
       return [
         setId(set),
@@ -76,7 +76,7 @@ export function cameraTable(genome: Genome, genes: Tested[]): string {
 }
 
 /** `FDR` is the weighted score's raw p-value, in the steps that 1,000 permutations give. */
-export function padogTable(genome: Genome, genes: Tested[]): string {
+export function padogTable(genome: Genome, genes: TestedGene[]): string {
   const plain = setScore(genes, ({ score }) => Math.abs(score));
   const weighted = setScore(genes, ({ score, sets }) => Math.abs(score) * (1 + 1 / sets.length));
   const p = (z: number): number => Math.round(1000 * (z > 0 ? twoSidedP(z) / 2 : 1 - twoSidedP(z) / 2)) / 1000 || 1e-5;
@@ -84,7 +84,7 @@ export function padogTable(genome: Genome, genes: Tested[]): string {
     .map(([set, members]) => ({ set, size: members.length, t: plain(members), w: weighted(members), members }))
     .sort((a, b) => b.w - a.w);
   return tsv(
-    [...LEADING, 'MeanAbsT0', 'MeanWeightT0', 'av_foldchange'],
+    [...COMMON_COLUMNS, 'MeanAbsT0', 'MeanWeightT0', 'av_foldchange'],
     sets.map(({ set, size, t, w, members }) => {
       const change = meanChange(members);
       return [setId(set), genome.setName(set), direction(change), p(w), p(t), String(size), t, w, change];
@@ -99,7 +99,7 @@ function adjusted<G>(genes: G[], fitOf: (gene: G) => Fit): Map<G, number> {
   return new Map(ranked.map((gene, at) => [gene, fdr[at] ?? 1]));
 }
 
-export function foldChangeTable(genes: Tested[]): string {
+export function foldChangeTable(genes: TestedGene[]): string {
   return tsv(
     ['Identifier', 'logFC', 'AveExpr', 't', 'P.Value', 'adj.P.Val', 'B'],
     [...adjusted(genes, ({ fit }) => fit)].map(([{ id, average, fit }, fdr]) => {
@@ -109,7 +109,7 @@ export function foldChangeTable(genes: Tested[]): string {
 }
 
 /** Terapadog's fold changes, in DESeq2's columns. `logFC` is the change in translational efficiency. */
-export function riboTable(genes: (Tested & { ribo: Fit; rna: Fit })[]): string {
+export function riboTable(genes: (TestedGene & { ribo: Fit; rna: Fit })[]): string {
   const [riboFdr, rnaFdr] = [adjusted(genes, ({ ribo }) => ribo), adjusted(genes, ({ rna }) => rna)];
   return tsv(
     'Identifier baseMean logFC lfcSE stat P.Value adj.P.Val RIBO_FC RIBO_padj RNA_FC RNA_padj'.split(' '),
@@ -124,11 +124,11 @@ export function riboTable(genes: (Tested & { ribo: Fit; rna: Fit })[]): string {
 /** A score in (-1, 1) for each sample: how high the set's genes are in it, against the other samples. */
 export function scoreTable(
   genome: Genome,
-  genes: Measured[],
+  genes: NormalisedGene[],
   samples: string[],
   wanted: (id: string, size: number) => boolean,
 ): string | undefined {
-  const standardised = genes.map(({ sets, levels }) => ({ sets, z: levels.map(standardiser(levels)) }));
+  const standardised = genes.map(({ sets, logValues }) => ({ sets, z: logValues.map(zScorer(logValues)) }));
   const rows = bySet(standardised)
     .filter(([set, members]) => wanted(setId(set), members.length))
     .map(([set, members]) => [
@@ -136,12 +136,12 @@ export function scoreTable(
       genome.setName(set),
       ...samples.map((_, at) => Math.tanh(mean(members, ({ z }) => z[at] ?? 0))),
     ]);
-  return rows.length > 0 ? tsv(['Pathway', 'Name', ...samples.map(mangle)], rows) : undefined;
+  return rows.length > 0 ? tsv(['Pathway', 'Name', ...samples.map(sanitiseName)], rows) : undefined;
 }
 
-export function valueTable(genes: Measured[], samples: string[]): string {
+export function valueTable(genes: NormalisedGene[], samples: string[]): string {
   return tsv(
-    ['Identifier', ...samples.map(mangle)],
+    ['Identifier', ...samples.map(sanitiseName)],
     genes.map(({ id, values }) => [id, ...values]),
   );
 }

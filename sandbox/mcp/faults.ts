@@ -1,13 +1,13 @@
 import { page, serviceError, type ToolText } from './tools.js';
 
 /** The members of a JSON-RPC reply besides its id; under a fault they need not be valid. */
-export type Reply = Record<string, unknown>;
+export type RpcReply = Record<string, unknown>;
 
-export const textReply = ({ text, isError }: ToolText): Reply => ({
+export const textReply = ({ text, isError }: ToolText): RpcReply => ({
   result: { content: [{ type: 'text', text }], isError },
 });
 
-interface Call {
+interface FaultContext {
   tool: string;
   service: string;
   token: string;
@@ -16,8 +16,8 @@ interface Call {
 }
 
 const html = (title: string): string => `<html>\n<body>${title} (sandbox output)</body>\n</html>`;
-const failure = (text: string): Reply => textReply({ text, isError: true });
-const htmlStatus = (status: number) => (call: Call) =>
+const failure = (text: string): RpcReply => textReply({ text, isError: true });
+const htmlStatus = (status: number) => (call: FaultContext) =>
   failure(`${call.service} Service error ${status}: ${html('No')}`);
 
 const emptyBodies: Record<string, string[]> = {
@@ -29,7 +29,7 @@ const emptyBodies: Record<string, string[]> = {
 };
 
 /** Faults that replace the reply to a tool call. */
-export const replyFaults: Record<string, (call: Call) => Reply> = {
+export const replyFaults: Record<string, (call: FaultContext) => RpcReply> = {
   'upstream-400': ({ service }) => textReply(serviceError(service, 400, 'Cannot parse the request')),
   'upstream-403': htmlStatus(403),
   'upstream-404': htmlStatus(404),
@@ -60,7 +60,7 @@ export const replyFaults: Record<string, (call: Call) => Reply> = {
   'image-block': () => ({ result: { content: [{ type: 'image', data: '', mimeType: 'image/png' }] } }),
 };
 
-/** Faults in how the server behaves; `server.ts` acts them out. */
+/** Faults in how the server behaves; `server.ts` implements them. */
 export const behaviourFaults = [
   'die-at-start',
   'reject-handshake',

@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Journal } from './journal.js';
-import { incoming, type SandboxServer } from './server.js';
+import { RpcMessage, type SandboxServer } from './server.js';
 
-export interface HttpScript {
-  /** A session lapses after this many tool calls. */
+export interface HttpOptions {
+  /** A session expires after this many tool calls. */
   sessionCalls: number;
   lostSessionStatus: number;
   journal: Journal;
 }
 
 /** Streamable HTTP at `/mcp`, with replies as event streams. */
-export function createHttpServer(server: SandboxServer, script: HttpScript): Server {
+export function createHttpServer(server: SandboxServer, options: HttpOptions): Server {
   const callsLeft = new Map<string, number>();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
@@ -20,18 +20,18 @@ export function createHttpServer(server: SandboxServer, script: HttpScript): Ser
     let session = String(request.headers['mcp-session-id']);
     if (request.method === 'DELETE') {
       callsLeft.delete(session);
-      script.journal.write('goodbye');
+      options.journal.write('goodbye');
       return response.end();
     }
     if (request.method !== 'POST') return response.writeHead(405).end();
 
-    const message = incoming.parse(await json(request));
-    if (message.method === 'initialize') callsLeft.set((session = randomUUID()), script.sessionCalls);
+    const message = RpcMessage.parse(await json(request));
+    if (message.method === 'initialize') callsLeft.set((session = randomUUID()), options.sessionCalls);
     const left = (callsLeft.get(session) ?? -1) - (message.method === 'tools/call' ? 1 : 0);
     if (left < 0) {
       callsLeft.delete(session);
       const error = { code: -32000, message: 'The sandbox has no such session' };
-      response.writeHead(script.lostSessionStatus, { 'content-type': 'application/json' });
+      response.writeHead(options.lostSessionStatus, { 'content-type': 'application/json' });
       return response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error }));
     }
     callsLeft.set(session, left);

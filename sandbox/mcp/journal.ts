@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 
-/** A file of JSON lines from which a test learns what the sandbox saw and did. Successive processes share it. */
+/** A JSON Lines log of the sandbox's events, for tests to read. Successive processes share it. */
 export class Journal {
   readonly #spent = new Set<string>();
 
@@ -11,7 +11,7 @@ export class Journal {
   }
 
   /** True the first time it is asked about `fault`, by this process or an earlier one. */
-  spend(fault: string): boolean {
+  useOnce(fault: string): boolean {
     const earlier = this.path && existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
     if (this.#spent.has(fault) || earlier.includes(`{"event":"spent","fault":"${fault}"`)) return false;
     this.#spent.add(fault);

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { behaviourFaults, replyFaults } from './faults.js';
 import { createHttpServer } from './http.js';
 import { Journal } from './journal.js';
-import { incoming, SandboxServer } from './server.js';
+import { RpcMessage, SandboxServer } from './server.js';
 
 const { values: flags } = parseArgs({
   options: {
@@ -49,9 +49,9 @@ if (flags.http === undefined) {
 }
 
 /** Like the real server, the sandbox ignores a line that it cannot read. */
-function readLine(line: string): z.infer<typeof incoming> | undefined {
+function readLine(line: string): RpcMessage | undefined {
   try {
-    return incoming.parse(JSON.parse(line));
+    return RpcMessage.parse(JSON.parse(line));
   } catch {
     return undefined;
   }

@@ -1,11 +1,11 @@
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { type Reply, replyFaults, textReply } from './faults.js';
+import { type RpcReply, replyFaults, textReply } from './faults.js';
 import type { Journal } from './journal.js';
 import { type Arguments, newToken, tools } from './tools.js';
 
-export const incoming = z.object({
+export const RpcMessage = z.object({
   id: z.union([z.string(), z.number()]).optional(),
   method: z.string(),
   params: z
@@ -18,9 +18,9 @@ export const incoming = z.object({
     })
     .default({}),
 });
-type Incoming = z.infer<typeof incoming>;
+export type RpcMessage = z.infer<typeof RpcMessage>;
 
-export interface Script {
+export interface ServerOptions {
   faults: string[];
   /** Tools to leave out. */
   without: string[];
@@ -34,8 +34,8 @@ const HANG_MS = 15 * 60_000;
 export class SandboxServer {
   readonly #onCancel = new Map<unknown, () => void>();
 
-  constructor(private readonly script: Script) {
-    script.journal.write('start', { variables: Object.keys(process.env) });
+  constructor(private readonly options: ServerOptions) {
+    options.journal.write('start', { variables: Object.keys(process.env) });
     if (this.#has('die-at-start')) {
       writeSync(2, 'Error: the sandbox was told to die at start\n');
       process.exit(1);
@@ -43,10 +43,10 @@ export class SandboxServer {
   }
 
   /** Handles one message. `send` writes a message to the client, after any stray text. */
-  async handle({ id, method, params }: Incoming, send: (message: Reply, stray?: string) => void): Promise<void> {
+  async handle({ id, method, params }: RpcMessage, send: (message: RpcReply, stray?: string) => void): Promise<void> {
     if (method === 'notifications/cancelled') this.#onCancel.get(params.requestId)?.();
     if (id === undefined) return;
-    const reply = (members: Reply, stray?: string): void => send({ jsonrpc: '2.0', id, ...members }, stray);
+    const reply = (members: RpcReply, stray?: string): void => send({ jsonrpc: '2.0', id, ...members }, stray);
 
     if (method === 'initialize') return reply(await this.#initialize(params.protocolVersion));
     if (method === 'ping') return reply({ result: {} });
@@ -54,59 +54,59 @@ export class SandboxServer {
     if (method !== 'tools/call') return reply({ error: { code: -32601, message: 'Method not found' } });
 
     const { name = '', arguments: args = {} } = params;
-    const words = JSON.stringify(args);
-    const faults = [...this.script.faults, ...(words.match(/(?<=fault:)[a-z0-9-]+/g) ?? [])];
+    const argumentsJson = JSON.stringify(args);
+    const faults = [...this.options.faults, ...(argumentsJson.match(/(?<=fault:)[a-z0-9-]+/g) ?? [])];
     const token = newToken();
-    this.script.journal.write('call', { name, arguments: args, token });
+    this.options.journal.write('call', { name, arguments: args, token });
     const answer = this.#answer(name, args, token, faults);
 
     if (this.#has('late', faults)) await new Promise<void>((resolve) => this.#onCancel.set(id, resolve));
-    await sleep(Number(/delay:(\d+)/.exec(words)?.[1] ?? 0));
+    await sleep(Number(/delay:(\d+)/.exec(argumentsJson)?.[1] ?? 0));
     if (this.#has('die', faults)) {
-      writeSync(2, `TypeError: the sandbox died on ${words} holding ${token}\n`);
+      writeSync(2, `TypeError: the sandbox died on ${argumentsJson} holding ${token}\n`);
       process.exit(1);
     }
     if (this.#has('freeze', faults)) freeze();
     if (this.#has('hang', faults)) await sleep(HANG_MS);
     if (!this.#has('noise', faults)) return reply(answer);
 
-    process.stderr.write(`retrying ${words} ${token}\n`.repeat(5000));
+    process.stderr.write(`retrying ${argumentsJson} ${token}\n`.repeat(5000));
     send({ jsonrpc: '2.0', method: 'notifications/message', params: { level: 'info', data: token } }, 'A stray line\n');
     send({ jsonrpc: '2.0', id: 1e9, ...textReply({ text: `Another request's reply: ${token}` }) });
     reply(answer, 'Stray text without a newline');
   }
 
-  /** A fault named `once-NAME` strikes the first time only. */
-  #has(fault: string, faults = this.script.faults): boolean {
-    return faults.includes(fault) || (faults.includes(`once-${fault}`) && this.script.journal.spend(fault));
+  /** A fault named `once-NAME` applies the first time only. */
+  #has(fault: string, faults = this.options.faults): boolean {
+    return faults.includes(fault) || (faults.includes(`once-${fault}`) && this.options.journal.useOnce(fault));
   }
 
-  async #initialize(protocolVersion?: string): Promise<Reply> {
-    this.script.journal.write('initialize');
+  async #initialize(protocolVersion?: string): Promise<RpcReply> {
+    this.options.journal.write('initialize');
     if (this.#has('ignore-handshake')) await sleep(HANG_MS);
     if (this.#has('reject-handshake')) return { error: { code: -32600, message: 'The sandbox rejects this client' } };
     const serverInfo = { name: 'reactome-sandbox', version: '1.0.0' };
     return { result: { protocolVersion, serverInfo, capabilities: { tools: {} } } };
   }
 
-  #listTools(from: number): Reply {
+  #listTools(from: number): RpcReply {
     if (this.#has('tools-not-a-list')) return { result: { tools: 'many' } };
     if (this.#has('endless-tools')) return { result: { tools: [], nextCursor: '0' } };
     const renamed = this.#has('renamed-argument');
     const all = Object.entries(tools)
-      .filter(([name]) => !this.script.without.includes(name))
+      .filter(([name]) => !this.options.without.includes(name))
       .map(([name, { properties, required }]) => {
         const { rows, ...others } = properties;
         const inputSchema = { type: 'object', required, properties: { ...others, [renamed ? 'limit' : 'rows']: rows } };
         return { name, description: 'A sandbox tool that returns invented data.', inputSchema };
       });
-    const to = from + this.script.pageSize;
+    const to = from + this.options.pageSize;
     return { result: { tools: all.slice(from, to), nextCursor: to < all.length ? String(to) : undefined } };
   }
 
-  #answer(name: string, args: Arguments, token: string, faults: string[]): Reply {
-    const refuse = (why: string): Reply => textReply({ isError: true, text: `MCP error -32602: ${why}` });
-    const tool = Object.hasOwn(tools, name) && !this.script.without.includes(name) ? tools[name] : undefined;
+  #answer(name: string, args: Arguments, token: string, faults: string[]): RpcReply {
+    const refuse = (why: string): RpcReply => textReply({ isError: true, text: `MCP error -32602: ${why}` });
+    const tool = Object.hasOwn(tools, name) && !this.options.without.includes(name) ? tools[name] : undefined;
     if (!tool) return refuse(`Tool ${name} not found`);
     const missing = tool.required.find((key) => !(key in args));
     if (missing) return refuse(`Input validation error: ${missing} is required`);
@@ -118,7 +118,7 @@ export class SandboxServer {
   }
 }
 
-/** Blocks the event loop, deaf to pings, to the end of stdin and to SIGTERM. */
+/** Blocks the event loop, so that pings, the end of stdin and SIGTERM are ignored. */
 function freeze(): void {
   process.on('SIGTERM', () => {});
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, HANG_MS);

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 
-export const MARK = '> Sandbox output: invented data, not from Reactome.';
+export const SANDBOX_NOTICE = '> Sandbox output: invented data, not from Reactome.';
 
 export type Arguments = Record<string, unknown>;
 
@@ -24,11 +24,11 @@ const topics = ['signalling', 'repair', 'transport', 'metabolism', 'checkpoint']
 const pathways = topics.map((topic, index) => ({ id: `R-HSA-990000${index + 1}`, name: `Sandbox ${topic}` }));
 const species = ['| Homo sapiens | 9606 | - |', '| Mus musculus | 10090 | - |', '| Exemplum fictum | 9999999 | - |'];
 
-export const page = (...lines: string[]): ToolText => ({ text: [...lines, '', MARK].join('\n') });
+export const page = (...lines: string[]): ToolText => ({ text: [...lines, '', SANDBOX_NOTICE].join('\n') });
 
 export const serviceError = (service: string, code: number, message: string): ToolText => ({
   isError: true,
-  text: `${service} Service error ${code}: ${JSON.stringify({ code, messages: [message], note: MARK })}`,
+  text: `${service} Service error ${code}: ${JSON.stringify({ code, messages: [message], note: SANDBOX_NOTICE })}`,
 });
 
 /** Shaped like the real one: base64 of a timestamp and a counter, with its padding escaped. */
@@ -37,7 +37,7 @@ export function newToken(): string {
   return encodeURIComponent(btoa(`${timestamp}_${randomInt(1e9, 1e10)}`));
 }
 
-/** Words that start with `unknown` name nothing in the sandbox's Reactome. */
+/** Queries and identifiers that start with `unknown` are not found. */
 const isUnknown = (word: unknown): boolean => /^unknown/i.test(String(word));
 
 function search({ query, rows }: Arguments): ToolText {

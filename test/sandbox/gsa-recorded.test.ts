@@ -33,7 +33,7 @@ const keys = (value) => value && Object.keys(value).sort();
 const firstLine = (table: string) => table.slice(0, table.indexOf('\n'));
 
 /** The part of a JSON reply that the sandbox must match. */
-function essence(path: string, body): unknown {
+function comparedPart(path: string, body): unknown {
   if (body.detail) return [keys(body), body.title, body.status];
   if (path.includes('/status/')) return [keys(body), body.status, body.completed, body.dataset_id];
   if (path.includes('/result/')) {
@@ -48,8 +48,8 @@ function essence(path: string, body): unknown {
     };
   }
   if (path.endsWith('/methods')) {
-    const unworded = (entry) => ({ ...entry, description: '', display_name: '' });
-    return body.map((method) => ({ ...unworded(method), parameters: method.parameters.map(unworded) }));
+    const withoutText = (entry) => ({ ...entry, description: '', display_name: '' });
+    return body.map((method) => ({ ...withoutText(method), parameters: method.parameters.map(withoutText) }));
   }
   if (path.includes('/summary/EXAMPLE')) {
     const factors = body.sample_metadata.map(({ name, values }) => [name, values.toSorted()]);
@@ -102,7 +102,8 @@ describeRecorded('the sandbox answers as the service was recorded to', () => {
         response.status,
         type,
       ]);
-      if (expected) expect(essence(request.path, JSON.parse(answer))).toEqual(essence(request.path, expected));
+      if (expected)
+        expect(comparedPart(request.path, JSON.parse(answer))).toEqual(comparedPart(request.path, expected));
       else if (method === 'POST') {
         expect(answer).toMatch(/^[0-9a-f-]{36}$/);
         ours.set(text!, answer);

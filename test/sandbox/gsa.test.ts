@@ -149,7 +149,7 @@ describe('results', () => {
     expect(column(await run({ samples: [second, first, ...others] }), 'FDR')).not.toEqual(column(result, 'FDR'));
   });
 
-  test('ssGSEA scores each sample under its mangled name', async () => {
+  test('ssGSEA scores each sample under its sanitised name', async () => {
     await start();
     const { dataset } = await melanoma();
     const data = dataset.data.replace('X101.3\tX101.4\tX102.1\tX102.2', 'a b\ta-b\t1st\tprint');
@@ -241,7 +241,7 @@ describe('catalogue', () => {
     expect(columns.filter((name, at) => name !== renamed[at])).toHaveLength(12);
   });
 
-  test('an added dataset loads, expires by halves and loads again', async () => {
+  test('an added dataset loads, loses its summary or matrix and loads again', async () => {
     await start();
     sandbox.addDataset({ source: 'grein', id: 'GSE1', summary: { title: 'Mine' }, matrix: '\ta\nG\t1\n' });
     const codes = async () => [
@@ -366,7 +366,7 @@ describe('faults', () => {
     [{ kind: 'lose' }, { status: 'running', description: 'Queued' }, 406],
     [{ kind: 'evict' }, { status: 404 }, 404],
     [{ kind: 'unknown-status', status: 'dozing' }, { status: 'dozing' }, 406],
-  ])('the job fault %j strikes the job it picks', async (fault, status, resultCode) => {
+  ])('the job fault %j applies to the job it picks', async (fault, status, resultCode) => {
     await start();
     const { dataset } = await melanoma();
     sandbox.jobFault({ ...fault, when: ({ method }) => method === 'PADOG' });

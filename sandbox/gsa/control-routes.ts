@@ -2,19 +2,19 @@ import { z } from 'zod';
 import { OwnDataset } from './catalogue.js';
 import type { Controls } from './controls.js';
 import { Fault, JobFault } from './faults.js';
-import { json, parseBody, Refusal, type Reply } from './reply.js';
-import type { Call, Route } from './routes.js';
+import { json, parseBody, HttpError, type Reply } from './reply.js';
+import type { RouteRequest, Route } from './routes.js';
 
 const Jobs = z.strictObject({ jobs: z.enum(['analyses', 'loads']).optional() });
 const Expiry = z.strictObject({ datasetId: z.string(), what: z.enum(['summary', 'matrix', 'both']).optional() });
 
 /** The controls over HTTP, for a process that did not start the sandbox. */
-export function remoteRoutes(controls: Controls): Route[] {
+export function controlRoutes(controls: Controls): Route[] {
   const removers: (() => void)[] = [];
   const added = (remove: () => void): object => ({ id: removers.push(remove) - 1 });
-  const remove = ({ id }: Call): Reply => {
+  const remove = ({ id }: RouteRequest): Reply => {
     const remover = removers[Number(id)];
-    if (!remover) throw new Refusal(404, 'Unknown fault');
+    if (!remover) throw new HttpError(404, 'Unknown fault');
     remover();
     return json({});
   };
@@ -41,10 +41,10 @@ function command<Schema extends z.ZodType>(
   schema: Schema,
   act: (body: z.output<Schema>) => unknown,
 ): Route {
-  const answer = ({ headers, body }: Call): Reply => {
-    // A web page cannot send this type to another origin without asking first.
-    if (!headers['content-type']?.startsWith('application/json')) throw new Refusal(415, 'Send application/json');
+  const handler = ({ headers, body }: RouteRequest): Reply => {
+    // A web page cannot send this type to another origin without a CORS preflight.
+    if (!headers['content-type']?.startsWith('application/json')) throw new HttpError(415, 'Send application/json');
     return json(act(parseBody(schema, body)) ?? {});
   };
-  return ['POST', `/sandbox/${name}`, answer];
+  return ['POST', `/sandbox/${name}`, handler];
 }
