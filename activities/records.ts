@@ -38,7 +38,7 @@ export interface OpenedRun {
 
 export interface RecordActivities {
   openRun(input: unknown, execution: string): Promise<OpenedRun>;
-  /** Returns the reason that stands in the record, or null for a complete run. */
+  /** Returns the reason in the record, or null for a complete run. */
   closeRun(runId: string, reason: Reason | null): Promise<Reason | null>;
   /** How long the service was out since a moment. */
   outageSince(service: string, sinceMs: number): Promise<number>;
@@ -48,13 +48,13 @@ export interface RecordActivities {
 const storedInput = z.strictObject({ store: z.string() });
 
 /** Bypasses the interceptor's write, since the store may hold another run's files under this id. */
-const refusal = (reason: Reason, problem: string): Error => forHistory(new RunFailure(reason, problem));
+const reject = (reason: Reason, problem: string): Error => forHistory(new RunFailure(reason, problem));
 
 function plainRequest(input: unknown): StoredRequest {
   try {
     return parsePublicRequest(input);
   } catch (error) {
-    throw error instanceof InvalidInputError ? refusal('invalid_request', `${clip(error.message, 1000)}.`) : error;
+    throw error instanceof InvalidInputError ? reject('invalid_request', `${clip(error.message, 1000)}.`) : error;
   }
 }
 
@@ -65,14 +65,14 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
   async function startOf(input: unknown, execution: string): Promise<RunStart> {
     const runId = workflowId();
     if (!id.safeParse(runId).success)
-      throw refusal('invalid_request', 'A workflow id takes letters, digits, dots, dashes and underscores.');
+      throw reject('invalid_request', 'A workflow id takes letters, digits, dots, dashes and underscores.');
     const stored = storedInput.safeParse(input).data;
     if (stored) {
       const start = await archive.run(runId).start.read();
       if (!start)
         throw stored.store === (await archive.id())
-          ? refusal('cancelled', 'Its request is not in the store; it was deleted.')
-          : refusal('store_mismatch', '');
+          ? reject('cancelled', 'Its request is not in the store; it was deleted.')
+          : reject('store_mismatch', '');
       return start;
     }
     const request = plainRequest(input);
@@ -85,7 +85,7 @@ export function createRecordActivities(dependencies: Dependencies): RecordActivi
       request,
       execution,
     });
-    if (start.execution !== execution) throw refusal('invalid_request', 'An earlier run has this workflow id.');
+    if (start.execution !== execution) throw reject('invalid_request', 'An earlier run has this workflow id.');
     return start;
   }
 

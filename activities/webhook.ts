@@ -20,7 +20,7 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
 
   async function post(notice: Notice): Promise<string | undefined> {
     if (!webhook) return 'this worker has no REACTOME_FLOW_WEBHOOK_URL';
-    // The id stays the same over all tries, so that a receiver can drop a repeat. The signature keeps dots for itself.
+    // The id stays the same over all tries, so that a receiver can drop a repeat. Dots are reserved by the signature.
     const [messageId, now, body] = [
       `msg_${notice.data.runId.replaceAll('.', '_')}`,
       new Date(),
@@ -50,12 +50,12 @@ export function createWebhookActivities({ settings }: Dependencies): WebhookActi
   return {
     async callWebhook(notice, ifAny) {
       if (ifAny && !webhook) return;
-      const fault = await withHeartbeat(TIMEOUT_MS, () => post(notice));
-      if (fault === undefined) return;
+      const failure = await withHeartbeat(TIMEOUT_MS, () => post(notice));
+      if (failure === undefined) return;
       const delay = growingDelay(Context.current().info.attempt, intervals.retryMs);
       throw retryLater(
         'webhook_unavailable',
-        `The webhook was not reached: ${fault}. This is retried for a day.`,
+        `The webhook was not reached: ${failure}. This is retried for a day.`,
         delay,
       );
     },

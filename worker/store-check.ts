@@ -5,7 +5,7 @@ import { StoreUnavailableError, type Store } from '../store/store.js';
 
 const NOTHING = new Uint8Array();
 
-/** One submission for each run rests on `create`, and some S3 servers accept its condition only to ignore it. */
+/** One submission for each run depends on `create`, and some S3 servers accept its condition but ignore it. */
 async function createsOnce(store: Store): Promise<boolean> {
   const folder = `work/check-${randomUUID()}/`;
   const created = [await store.create(`${folder}key`, NOTHING), await store.create(`${folder}key`, NOTHING)];
@@ -18,7 +18,7 @@ export async function checkStore({ archive: { store }, settings }: Dependencies)
   const name = settings.store.location === undefined ? 'REACTOME_FLOW_HOME' : 'REACTOME_FLOW_STORE';
   const exclusive = await createsOnce(store).catch((error: unknown) => {
     if (!(error instanceof StoreUnavailableError)) throw error;
-    // A full disk is no wrong setting, and it takes a worker to sweep it.
+    // A full disk is not a wrong setting, and only a worker can sweep it.
     if (['ENOSPC', 'EDQUOT'].includes(error.kind)) return undefined;
     throw new InvalidInputError(`${name}: ${error.message}`);
   });

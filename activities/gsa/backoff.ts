@@ -10,7 +10,7 @@ export const growingDelay = (failures: number, intervalMs: number): number =>
   jittered(intervalMs * Math.min(2 ** (failures - 1), LONGEST_IN_INTERVALS));
 
 /**
- * How long to wait after a failed request. An outage is noted in the store, so that every run on every
+ * How long to wait after a failed request. An outage is recorded in the store, so that every run on every
  * worker waits for the same moment, and one that comes late does not start again from the shortest delay.
  */
 export async function delayAfter(

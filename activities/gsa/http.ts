@@ -52,7 +52,7 @@ async function errorReplyOf({ statusCode, headers }: Response, chunks: AsyncIter
 }
 
 /** got's errors carry the URL, and so the analysis id. None gets past here. */
-function translated(endpoint: Endpoint, error: unknown, signal?: AbortSignal): unknown {
+function withoutUrl(endpoint: Endpoint, error: unknown, signal?: AbortSignal): unknown {
   if (signal?.aborted) return signal.reason;
   if (!(error instanceof RequestError)) return error;
   const neverConnected =
@@ -86,7 +86,7 @@ export async function send(options: HttpOptions, endpoint: Endpoint, path: strin
     try {
       yield* request;
     } catch (error) {
-      throw translated(endpoint, error, signal);
+      throw withoutUrl(endpoint, error, signal);
     } finally {
       // Only this takes got's listener off the signal, which a poll keeps for hours.
       request.destroy();
@@ -95,9 +95,9 @@ export async function send(options: HttpOptions, endpoint: Endpoint, path: strin
 
   let response: Response | undefined;
   request.once('response', (arrived: Response) => (response = arrived));
-  const broke: unknown = await once(request, 'response').catch((error: unknown) => error);
+  const failure: unknown = await once(request, 'response').catch((error: unknown) => error);
   onAnswer?.(endpoint, response?.statusCode ?? 'none');
-  if (!response) throw translated(endpoint, broke, signal);
+  if (!response) throw withoutUrl(endpoint, failure, signal);
   if (response.statusCode !== 200) throw classifyReply(endpoint, await errorReplyOf(response, chunks()));
   return { sandbox: 'x-reactome-sandbox' in response.headers, chunks: chunks() };
 }

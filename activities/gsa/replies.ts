@@ -49,7 +49,7 @@ export const resultReply = z.object({
   release: z.union([z.string(), z.number()]).nullish(),
   method_name: z.string().nullish(),
   results: z.array(z.object({ name: z.string(), pathways: words, fold_changes: words })).nullish(),
-  // An odd mapping or link must not cost the pathway table beside it.
+  // An odd mapping or link must not make the pathway table unreadable.
   mappings: z
     .array(z.object({ identifier: z.string(), mapped_to: z.array(z.string()).catch([]) }))
     .nullish()

@@ -23,7 +23,7 @@ export class GsaService {
     return (await this.#get('methods', 'methods', replies.methodsReply)).reply;
   }
 
-  /** The cheapest question there is, to learn whether the service answers at all. */
+  /** The cheapest request there is, to learn whether the service answers at all. */
   async ping(): Promise<SandboxFlagged<unknown>> {
     return this.#get('types', 'types', replies.typesReply);
   }

@@ -58,7 +58,7 @@ export class Resolver {
     try {
       return await use(resolver);
     } catch (error) {
-      // A run may be stored without its claim on the upload, and a retry resumes it. The sweep takes what stays unused.
+      // A run may be stored without its claim on the upload, and a retry resumes it. The sweep removes what stays unused.
       storeFailed = error instanceof StoreUnavailableError;
       throw error;
     } finally {

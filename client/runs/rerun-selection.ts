@@ -75,7 +75,7 @@ const analysisOf = ({ plan }: RunRecord): string =>
     plan?.datasets.map(({ parameters, design }) => [parameters, design]),
   ]);
 
-/** Complete runs of an older release, less those with a rerun that is live, recent enough, or the same analysis. */
+/** Complete runs of an older release, except those with a rerun that is live, recent enough, or the same analysis. */
 function runsOlderThan(release: number, all: Runs): Selected {
   const isOld = (run: RunRecord): boolean =>
     run.outcome === 'complete' && Number.parseInt(run.result?.release ?? '') < release;

@@ -20,7 +20,7 @@ import { Resolver } from './requests.js';
 import { rerunSelection, selectRuns, type RerunSelection, type Skipped } from './rerun-selection.js';
 import { earlierRun, launch } from './start.js';
 
-/** What to do differently. Parameters are laid over the earlier ones, less those that a new method lacks. */
+/** What to do differently. Parameters override the earlier ones, and those that a new method lacks are dropped. */
 export type RerunChanges = z.infer<typeof runOptions>;
 
 /** For one run, also the files that replace its upload. */

@@ -37,7 +37,7 @@ export interface PublicDataset {
 
 /** The one source that the choice can mean, or why there is none. */
 export function sourceOf({ accession, source, k }: DatasetChoice): { source: Source } | { problem: string } {
-  // Only the single-cell Atlas takes `k`, and it cannot do without, which tells the two Atlases apart.
+  // Only the single-cell Atlas takes `k`, and it requires it, which tells the two Atlases apart.
   const fitting = SOURCES.filter((one) => FORMS[one].test(accession) && (one === 'ebi_sc_gxa') === (k !== undefined));
   const [only, ...others] = fitting.filter((one) => source === undefined || one === source);
   if (only && others.length === 0) return { source: only };

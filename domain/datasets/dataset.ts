@@ -64,7 +64,7 @@ function inColumnOrder({ samples, factors }: SampleTable, columns: string[]): Sa
   return { samples: reorder(samples), factors: factors.map(({ name, values }) => ({ name, values: reorder(values) })) };
 }
 
-/** Joins a summary to its matrix. A method that compares nothing can do with the header's names alone. */
+/** Joins a summary to its matrix. A method that compares nothing needs only the header's names. */
 export function joinPublic(
   summary: Summary,
   { matrix, columns, rows, gaps }: DownloadedMatrix,

@@ -13,13 +13,13 @@ export interface Change {
   after: string | null;
 }
 
-type Standing = Pick<Pathway, 'direction' | 'fdr'>;
+type PathwayState = Pick<Pathway, 'direction' | 'fdr'>;
 
 export interface PathwayChange {
   id: string;
   name: string;
-  before: Standing | null;
-  after: Standing | null;
+  before: PathwayState | null;
+  after: PathwayState | null;
 }
 
 export const PATHWAY_CHANGES = [
@@ -115,25 +115,25 @@ function pathwaysOf({ plan, tables }: DiffSide, index: number): Map<string, Path
 
 const inBoth = (
   change: PathwayChange,
-  known: keyof Standing,
-): change is PathwayChange & Record<'before' | 'after', Standing> =>
+  known: keyof PathwayState,
+): change is PathwayChange & Record<'before' | 'after', PathwayState> =>
   [change.before, change.after].every((side) => side !== null && side[known] !== null);
 
 function diffPathways(name: string, before: Map<string, Pathway>, after: Map<string, Pathway>): DatasetDiff {
-  const standing = (one?: Pathway): Standing | null => (one ? { direction: one.direction, fdr: one.fdr } : null);
+  const stateOf = (one?: Pathway): PathwayState | null => (one ? { direction: one.direction, fdr: one.fdr } : null);
   const changesAmong = (pathways: Map<string, Pathway>): PathwayChange[] =>
     [...pathways].map(([key, { id, name }]) => ({
       id,
       name,
-      before: standing(before.get(key)),
-      after: standing(after.get(key)),
+      before: stateOf(before.get(key)),
+      after: stateOf(after.get(key)),
     }));
   const [earlier, later] = [changesAmong(before), changesAmong(after)];
 
   function where(
     changes: PathwayChange[],
-    known: keyof Standing,
-    holds: (was: Standing, is: Standing) => boolean,
+    known: keyof PathwayState,
+    holds: (was: PathwayState, is: PathwayState) => boolean,
   ): PathwayChange[] | null {
     const comparable = changes.filter((change) => inBoth(change, known));
     return comparable.length > 0 ? comparable.filter(({ before, after }) => holds(before, after)) : null;

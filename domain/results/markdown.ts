@@ -17,7 +17,7 @@ const TOP = 10;
 // Some renderers link a bare address even when it is escaped; none does inside a code span.
 const addressOrMarkup = /((?:[a-z]{1,16}:\/\/|www\.|[\w.+-]{1,64}@)[^\s`|\\]*)|[\\`*_[\]<>|~&$#{}]/gi;
 
-/** Keeps text as text wherever it stands: in a heading, a list item, a table cell or a link's label. */
+/** Keeps text as text wherever it is put: in a heading, a list item, a table cell or a link's label. */
 const escape = (text: string): string =>
   singleLine(text)
     .trim()

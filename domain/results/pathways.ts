@@ -58,7 +58,7 @@ export interface ScoredPathway {
   scores: (number | null)[];
 }
 
-/** Where the scores stand: all but the first `Pathway` and `Name`, since a sample may be called anything. */
+/** The columns that hold scores: all but the first `Pathway` and `Name`, since a sample may be called anything. */
 export function scoreColumns({ header }: Table): number[] {
   const labels = [header.indexOf('Pathway'), header.indexOf('Name')];
   return [...header.keys()].filter((index) => !labels.includes(index));

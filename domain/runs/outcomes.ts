@@ -3,7 +3,7 @@
 export const OUTCOMES = ['complete', 'no_result', 'rejected', 'failed', 'timed_out', 'cancelled'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-interface Meaning {
+interface ReasonInfo {
   outcome: Exclude<Outcome, 'complete'>;
   /** Whether the same request is worth running again. */
   retryable: boolean;
@@ -11,10 +11,10 @@ interface Meaning {
   advice: string;
 }
 
-const rejected = (advice: string): Meaning => ({ outcome: 'rejected', retryable: false, advice });
-const failed = (advice: string): Meaning => ({ outcome: 'failed', retryable: false, advice });
-const worthRerun = (advice: string): Meaning => ({ outcome: 'failed', retryable: true, advice });
-const cancelled = (advice: string): Meaning => ({ outcome: 'cancelled', retryable: false, advice });
+const rejected = (advice: string): ReasonInfo => ({ outcome: 'rejected', retryable: false, advice });
+const failed = (advice: string): ReasonInfo => ({ outcome: 'failed', retryable: false, advice });
+const retryableFailure = (advice: string): ReasonInfo => ({ outcome: 'failed', retryable: true, advice });
+const cancelled = (advice: string): ReasonInfo => ({ outcome: 'cancelled', retryable: false, advice });
 
 export const REASONS = {
   invalid_request: rejected('The request is malformed. Correct it and start a new run.'),
@@ -33,20 +33,24 @@ export const REASONS = {
   ),
   service_error: failed('The service answered with a client error. Check REACTOME_GSA_URL and any proxy.'),
   bad_reply: failed('The service answered in a form that this version does not know. Check REACTOME_GSA_URL.'),
-  service_interrupted: worthRerun('The service was interrupted while it ran the analysis. Rerun it.'),
-  service_timeout: worthRerun('The analysis timed out inside the service. Rerun it later.'),
-  mapping_failed: worthRerun('Identifier mapping failed, perhaps in an outage. Check the identifiers, then rerun.'),
-  load_failed: worthRerun('The service could not fetch the dataset from its source. Rerun it later.'),
-  dataset_expired: worthRerun('The service kept losing the loaded dataset. Rerun it later.'),
-  job_lost: worthRerun('The service lost the job, in its queue or its storage. Rerun it.'),
-  submission_unconfirmed: worthRerun(
+  service_interrupted: retryableFailure('The service was interrupted while it ran the analysis. Rerun it.'),
+  service_timeout: retryableFailure('The analysis timed out inside the service. Rerun it later.'),
+  mapping_failed: retryableFailure(
+    'Identifier mapping failed, perhaps in an outage. Check the identifiers, then rerun.',
+  ),
+  load_failed: retryableFailure('The service could not fetch the dataset from its source. Rerun it later.'),
+  dataset_expired: retryableFailure('The service kept losing the loaded dataset. Rerun it later.'),
+  job_lost: retryableFailure('The service lost the job, in its queue or its storage. Rerun it.'),
+  submission_unconfirmed: retryableFailure(
     'Two submissions got no receipt, and a third could flood the service. Rerun later.',
   ),
-  store_corrupt: worthRerun('Stored data is missing or does not match its hash. Check the store, then rerun.'),
-  store_full: worthRerun('There is no room for the results. Delete runs or raise the quota, then rerun.'),
-  store_mismatch: worthRerun('The worker cannot find this run in its store. Give all processes one store, then rerun.'),
-  abandoned: worthRerun('Temporal has no live workflow for this run. Rerun it.'),
-  internal_error: worthRerun("reactome-flow itself failed. See the worker's log, then rerun."),
+  store_corrupt: retryableFailure('Stored data is missing or does not match its hash. Check the store, then rerun.'),
+  store_full: retryableFailure('There is no room for the results. Delete runs or raise the quota, then rerun.'),
+  store_mismatch: retryableFailure(
+    'The worker cannot find this run in its store. Give all processes one store, then rerun.',
+  ),
+  abandoned: retryableFailure('Temporal has no live workflow for this run. Rerun it.'),
+  internal_error: retryableFailure("reactome-flow itself failed. See the worker's log, then rerun."),
   empty_result: {
     outcome: 'no_result',
     retryable: false,
@@ -57,9 +61,9 @@ export const REASONS = {
     retryable: true,
     advice: 'The run passed its deadline. Check the service with `reactome-flow probe`, then rerun.',
   },
-  cancelled: cancelled('The run was cancelled. An analysis that was already submitted runs on unread.'),
+  cancelled: cancelled('The run was cancelled. ReactomeGSA cannot stop a submitted job; its result is discarded.'),
   terminated: cancelled('An operator terminated the run in Temporal.'),
-} satisfies Record<string, Meaning>;
+} satisfies Record<string, ReasonInfo>;
 
 export type Reason = keyof typeof REASONS;
 

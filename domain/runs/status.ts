@@ -18,7 +18,7 @@ export const runStatus = z.object({
   runId: z.string(),
   stage: z.enum(STAGES),
   progress: progress.optional(),
-  /** While it waits for a place at the service; 1 is next. */
+  /** Its position in the gate's queue, while it waits for a slot; 1 is next. */
   placeInLine: z.number().optional(),
   /** True if no process is running this home's work, so that the run cannot advance. */
   stalled: z.boolean().optional(),

@@ -8,7 +8,7 @@ import type { Gate, Slot, SlotRequest, Usage } from './admission.js';
 import type { Notice } from './notification.js';
 
 export const ANALYSIS_QUEUE = 'reactome-flow';
-/** Chat turns wait on these calls, so no flood of analyses may stand in their way. */
+/** Chat turns wait on these calls, so analyses must not delay them. */
 export const TOOL_QUEUE = 'reactome-flow-tools';
 
 export const SWEEP_SCHEDULE = 'reactome-flow-sweep';

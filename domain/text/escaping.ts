@@ -3,7 +3,7 @@ import { numberIn } from './table.js';
 const controls = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
 /**
- * Text that can neither command a terminal nor reorder what stands around it. Newlines and tabs stay. Other controls
+ * Text that can neither command a terminal nor reorder the text around it. Newlines and tabs stay. Other controls
  * are spelt out as JSON spells them, so that two names which differ never look the same.
  */
 export const terminalText = (text: string): string =>
@@ -14,7 +14,7 @@ export const terminalText = (text: string): string =>
 /** The same, on one line. */
 export const singleLine = (text: string): string => terminalText(text.replace(/[\t\r\n]+/g, ' '));
 
-// Some spreadsheets read the full-width signs as the plain ones. A leading quote would swallow the cells after it.
+// Some spreadsheets read the full-width signs as the plain ones. A leading quote would merge the cells after it.
 const notPlainText = /^\s*[=+\-@"＝＋－＠]/;
 
 /** One cell of a TSV file. The apostrophe is a spreadsheet's own mark for "this is text". */

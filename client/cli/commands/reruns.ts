@@ -52,7 +52,7 @@ const TITLES = {
 };
 const SHOWN = 15;
 
-const standing = (side: PathwayChange['before']): string =>
+const stateOf = (side: PathwayChange['before']): string =>
   side
     ? [side.direction, side.fdr !== null && `FDR ${formatProbability(side.fdr)}`].filter(Boolean).join(', ') || 'listed'
     : '-';
@@ -63,7 +63,7 @@ function datasetText(dataset: DatasetDiff): string {
     if (!pathways) return `${TITLES[kind]}: not known`;
     const rows = pathways
       .slice(0, SHOWN)
-      .map(({ id, name, before, after }) => [id, standing(before), standing(after), name]);
+      .map(({ id, name, before, after }) => [id, stateOf(before), stateOf(after), name]);
     return lines(
       `${TITLES[kind]}: ${pathways.length}`,
       rows.length > 0 && aligned([['Pathway', 'Before', 'After', 'Name'], ...rows], '  '),
