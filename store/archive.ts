@@ -1,29 +1,18 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { plan, type Plan } from '../domain/analysis/plan.js';
+import { plan } from '../domain/analysis/plan.js';
 import { datasetKey, type PublicDataset } from '../domain/datasets/accession.js';
-import {
-  downloadedMatrix,
-  summary,
-  upload,
-  type DownloadedMatrix,
-  type Summary,
-  type Upload,
-} from '../domain/datasets/dataset.js';
+import { downloadedMatrix, summary, upload } from '../domain/datasets/dataset.js';
 import { batchRecord, type BatchRecord } from '../domain/runs/batch.js';
 import { storedResult, runRecord, runStart, recordedFailure } from '../domain/runs/record.js';
-import type { StoredResult, RunRecord, RunStart, RecordedFailure } from '../domain/runs/record.js';
-import { storedRequest, type StoredRequest } from '../domain/runs/stored-request.js';
+import { storedRequest } from '../domain/runs/stored-request.js';
 import { stored } from '../domain/stored.js';
-import { messageSchema, type Message } from '../domain/text/message.js';
+import { messageSchema } from '../domain/text/message.js';
 import { Document, sha256 } from './document.js';
 import type { Store } from './store.js';
 
 /** The owner of what is made without one: on the command line, or straight in Temporal. */
 export const NO_OWNER = 'none';
-
-/** A submission that may have made a job is repeated once. */
-export const SUBMISSION_ATTEMPTS = [1, 2];
 
 const identity = stored({ id: z.string(), secret: z.string() });
 const moment = stored({ at: z.iso.datetime() });
@@ -33,49 +22,58 @@ const hold = stored({ until: z.iso.datetime().optional() });
 const claim = stored({ id: z.string(), requestHash: z.string() });
 const outage = stored({ since: z.number(), until: z.number(), sign: z.string().optional() });
 
-export interface RunFiles {
-  folder: string;
-  results: string;
-  start: Document<RunStart>;
-  record: Document<RunRecord>;
+/** One folder of the store. Each subclass lists what its folder holds. */
+class Folder {
+  constructor(
+    private readonly store: Store,
+    readonly folder: string,
+  ) {}
+
+  protected document<T>(name: string, schema: z.ZodType<T>): Document<T> {
+    return new Document(this.store, this.folder + name, schema);
+  }
 }
 
-/** What a workflow's steps leave for each other. It goes when the workflow ends. */
-export interface WorkFiles {
-  folder: string;
-  plan: Document<Plan>;
-  /** Written before a submission, and removed if that surely made no job. */
-  attempt: (number: number) => Document<z.infer<typeof attempt>>;
-  receipt: Document<z.infer<typeof accepted>>;
-  result: Document<StoredResult>;
-  failure: Document<RecordedFailure>;
+class RunFiles extends Folder {
+  readonly start = this.document('start.json', runStart);
+  readonly record = this.document('record.json', runRecord);
+  readonly results = `${this.folder}results/`;
+}
+
+/** What a workflow's steps leave for each other. It is removed when the workflow ends. */
+export class WorkFiles extends Folder {
+  readonly plan = this.document('plan.json', plan);
+  /** Written before a submission, and removed if that surely made no job. One that may have is repeated once. */
+  readonly attempts = [1, 2].map((number) => this.document(`attempt-${number}.json`, attempt));
+  readonly receipt = this.document('receipt.json', accepted);
+  readonly result = this.document('result.json', storedResult);
+  readonly failure = this.document('trouble.json', recordedFailure);
+  readonly cancellation = this.document('cancellation.json', moment);
   /** A batch check's input, and for each request what is wrong with it. */
-  requests: Document<StoredRequest[]>;
-  problems: Document<(Message | null)[]>;
-  cancellation: Document<z.infer<typeof moment>>;
-  answer: <T>(schema: z.ZodType<T>) => Document<T>;
+  readonly requests = this.document('requests.json', z.array(storedRequest));
+  readonly problems = this.document('problems.json', z.array(messageSchema.nullable()));
+  readonly answer = <T>(schema: z.ZodType<T>): Document<T> => this.document('answer.json', schema);
 }
 
-export interface DatasetFiles {
-  summary: Document<Summary>;
-  download: Document<DownloadedMatrix>;
+class DatasetFiles extends Folder {
+  readonly summary = this.document('summary.json', summary);
+  readonly download = this.document('matrix.json', downloadedMatrix);
+  readonly matrixKey = `${this.folder}matrix.tsv.gz`;
   /** Why a batch's check could not load it. */
-  failure: Document<string>;
-  matrixKey: string;
+  readonly failure = this.document('failure.json', z.string());
 }
 
-export interface UploadFiles {
-  folder: string;
-  holds: string;
-  upload: Document<Upload>;
-  matrixKey: string;
+class UploadFiles extends Folder {
+  readonly upload = this.document('upload.json', upload);
+  readonly matrixKey = `${this.folder}matrix.tsv.gz`;
+  readonly holds = `${this.folder}holds/`;
   /** A run's claim on the upload: with no `until` while the run lives. */
-  hold: (runId: string) => Document<z.infer<typeof hold>>;
+  readonly hold = (runId: string): Document<z.infer<typeof hold>> => this.document(`holds/${runId}`, hold);
 }
 
-export interface ServiceFiles {
-  address: Document<string>;
-  outage: Document<z.infer<typeof outage>>;
+class ServiceFiles extends Folder {
+  readonly address = this.document('address.json', z.string());
+  readonly outage = this.document('outage.json', outage);
 }
 
 export const serviceHash = (address: string): string => sha256(address).slice(0, 12);
@@ -99,29 +97,11 @@ export class Archive {
   }
 
   run(runId: string): RunFiles {
-    const folder = `runs/${runId}/`;
-    return {
-      folder,
-      results: `${folder}results/`,
-      start: this.#document(`${folder}start.json`, runStart),
-      record: this.#document(`${folder}record.json`, runRecord),
-    };
+    return new RunFiles(this.store, `runs/${runId}/`);
   }
 
   work(workflowId: string): WorkFiles {
-    const folder = `work/${workflowId}/`;
-    return {
-      folder,
-      plan: this.#document(`${folder}plan.json`, plan),
-      attempt: (number) => this.#document(`${folder}attempt-${number}.json`, attempt),
-      receipt: this.#document(`${folder}receipt.json`, accepted),
-      result: this.#document(`${folder}result.json`, storedResult),
-      failure: this.#document(`${folder}trouble.json`, recordedFailure),
-      requests: this.#document(`${folder}requests.json`, z.array(storedRequest)),
-      problems: this.#document(`${folder}problems.json`, z.array(messageSchema.nullable())),
-      cancellation: this.#document(`${folder}cancellation.json`, moment),
-      answer: (schema) => this.#document(`${folder}answer.json`, schema),
-    };
+    return new WorkFiles(this.store, `work/${workflowId}/`);
   }
 
   /** A scope is the run or the batch for which public datasets were fetched. */
@@ -130,32 +110,19 @@ export class Archive {
   }
 
   dataset(scope: string, dataset: PublicDataset): DatasetFiles {
-    const folder = `${this.datasetsOf(scope)}${datasetKey(dataset)}/`;
-    return {
-      summary: this.#document(`${folder}summary.json`, summary),
-      download: this.#document(`${folder}matrix.json`, downloadedMatrix),
-      failure: this.#document(`${folder}failure.json`, z.string()),
-      matrixKey: `${folder}matrix.tsv.gz`,
-    };
+    return new DatasetFiles(this.store, `${this.datasetsOf(scope)}${datasetKey(dataset)}/`);
   }
 
   upload(uploadId: string): UploadFiles {
-    const folder = `uploads/${uploadId}/`;
-    return {
-      folder,
-      holds: `${folder}holds/`,
-      upload: this.#document(`${folder}upload.json`, upload),
-      matrixKey: `${folder}matrix.tsv.gz`,
-      hold: (runId) => this.#document(`${folder}holds/${runId}`, hold),
-    };
+    return new UploadFiles(this.store, `uploads/${uploadId}/`);
   }
 
   batch(batchId: string): Document<BatchRecord> {
-    return this.#document(`batches/${batchId}.json`, batchRecord);
+    return new Document(this.store, `batches/${batchId}.json`, batchRecord);
   }
 
   idempotencyKey(hash: string): Document<z.infer<typeof claim>> {
-    return this.#document(`keys/${hash}.json`, claim);
+    return new Document(this.store, `keys/${hash}.json`, claim);
   }
 
   /** Empty files named after runs: `owners` has all of them, and `open` those not yet cleaned up after. */
@@ -164,10 +131,7 @@ export class Archive {
   }
 
   service(hash: string): ServiceFiles {
-    return {
-      address: this.#document(`services/${hash}/address.json`, z.string()),
-      outage: this.#document(`services/${hash}/outage.json`, outage),
-    };
+    return new ServiceFiles(this.store, `services/${hash}/`);
   }
 
   /** An address may hold credentials, so workflows know it by the hash that this returns. */
@@ -185,13 +149,9 @@ export class Archive {
   }
 
   async #identify(): Promise<z.infer<typeof identity>> {
-    const document = this.#document('store.json', identity);
+    const document = new Document(this.store, 'store.json', identity);
     return (this.#identity ??=
       (await document.read()) ??
       (await document.createOrRead({ id: randomBytes(6).toString('hex'), secret: randomBytes(32).toString('hex') })));
-  }
-
-  #document<T>(key: string, schema: z.ZodType<T>): Document<T> {
-    return new Document(this.store, key, schema);
   }
 }

@@ -5,7 +5,7 @@ import { isReason, outcomeOf, type Reason } from '../domain/runs/outcomes.js';
 import type { Receipt, RunRecord, RunStart } from '../domain/runs/record.js';
 import { ATTRIBUTES } from '../domain/temporal/contract.js';
 import { toMs } from '../domain/text/duration.js';
-import { serviceHash, SUBMISSION_ATTEMPTS, type Archive, type WorkFiles } from './archive.js';
+import { serviceHash, type Archive, type WorkFiles } from './archive.js';
 
 export interface RunEnding {
   /** Absent for a complete run. */
@@ -39,7 +39,7 @@ export async function endingOfClosed(
 async function receiptIn(work: WorkFiles): Promise<Receipt | undefined> {
   const receipt = await work.receipt.read();
   if (receipt) return { analysisId: receipt.analysisId, submittedAt: receipt.at, unconfirmed: receipt.unconfirmed };
-  const attempts = await Promise.all(SUBMISSION_ATTEMPTS.map((number) => work.attempt(number).read()));
+  const attempts = await Promise.all(work.attempts.map((attempt) => attempt.read()));
   const unconfirmed = attempts.filter(Boolean).length;
   return unconfirmed > 0 ? { unconfirmed } : undefined;
 }

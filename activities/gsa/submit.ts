@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { RunFailure } from '../../domain/runs/failure.js';
-import { SUBMISSION_ATTEMPTS, type WorkFiles } from '../../store/archive.js';
+import type { WorkFiles } from '../../store/archive.js';
 import { cancelledAt } from '../../store/endings.js';
 import type { Dependencies } from '../dependencies.js';
 import { TransientError } from './classify.js';
@@ -24,13 +24,15 @@ async function untilStored(write: () => Promise<unknown>, intervalMs: number): P
   }
 }
 
-async function nextAttempt(work: WorkFiles): Promise<number> {
-  for (const number of SUBMISSION_ATTEMPTS) if (!(await work.attempt(number).read())) return number;
+type Attempt = WorkFiles['attempts'][number];
+
+async function nextAttempt(work: WorkFiles): Promise<Attempt> {
+  for (const attempt of work.attempts) if (!(await attempt.read())) return attempt;
   throw new RunFailure('submission_unconfirmed');
 }
 
 /** A write can land and still report failure. That must not use up a try, since nothing has been sent. */
-async function claimAttempt(attempt: ReturnType<WorkFiles['attempt']>, intervalMs: number): Promise<void> {
+async function claimAttempt(attempt: Attempt, intervalMs: number): Promise<void> {
   const by = randomUUID();
   try {
     if (!(await attempt.create({ ...now(), by }))) throw new TransientError('Another worker is submitting this run.');
@@ -44,23 +46,24 @@ async function claimAttempt(attempt: ReturnType<WorkFiles['attempt']>, intervalM
 export async function submitOnce({ archive, settings }: Dependencies, calls: GsaCalls, runId: string): Promise<void> {
   const work = archive.work(runId);
   if (await work.receipt.read()) return;
-  const number = await nextAttempt(work);
+  const attempt = await nextAttempt(work);
+  const unconfirmed = work.attempts.indexOf(attempt);
   // The last try is not used while the service is still down.
-  if (number > 1) await calls.gsa.ping();
+  if (unconfirmed > 0) await calls.gsa.ping();
   const body = await submissionBody(archive.store, await work.plan.require());
 
   if (await cancelledAt(archive, await archive.run(runId).start.require())) throw new RunFailure('cancelled');
   Context.current().cancellationSignal.throwIfAborted();
-  await claimAttempt(work.attempt(number), settings.intervals.retryMs);
+  await claimAttempt(attempt, settings.intervals.retryMs);
 
   let analysisId: string;
   try {
     analysisId = await calls.uninterrupted.submit(body);
   } catch (error) {
     const madeNoJob = error instanceof RunFailure || (error instanceof TransientError && error.facts.notDelivered);
-    if (madeNoJob) await untilStored(() => work.attempt(number).remove(), settings.intervals.retryMs);
+    if (madeNoJob) await untilStored(() => attempt.remove(), settings.intervals.retryMs);
     throw error;
   }
-  const receipt = { ...now(), analysisId, unconfirmed: number - 1 };
+  const receipt = { ...now(), analysisId, unconfirmed };
   await untilStored(() => work.receipt.create(receipt), settings.intervals.retryMs);
 }
