@@ -1,6 +1,7 @@
 export default {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],
+  // `npm run test:slow` has the rest.
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
@@ -9,4 +10,5 @@ export default {
   testTimeout: 120_000,
   // Suites often wait on retries and child processes, so three of them keep two cores busy.
   maxWorkers: 3,
+  maxConcurrency: 3,
 };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 
 /** What the process that holds a home tells the others. */
-const hostNotice = z.object({
+const hostInfo = z.object({
   pid: z.number(),
   serverPid: z.number(),
   address: z.string(),
@@ -11,13 +11,13 @@ const hostNotice = z.object({
   /** Set by `dev`, which stays: new runs use its service unless they name one. */
   dev: z.object({ uiUrl: z.string(), gsaUrl: z.string() }).optional(),
 });
-export type HostNotice = z.infer<typeof hostNotice>;
+export type HostInfo = z.infer<typeof hostInfo>;
 
-export const hostNoticePath = (home: string): string => join(home, 'host.json');
+export const hostInfoPath = (home: string): string => join(home, 'host.json');
 
-export function readHostNotice(home: string): HostNotice | undefined {
+export function readHostNotice(home: string): HostInfo | undefined {
   try {
-    return hostNotice.parse(JSON.parse(readFileSync(hostNoticePath(home), 'utf8')));
+    return hostInfo.parse(JSON.parse(readFileSync(hostInfoPath(home), 'utf8')));
   } catch {
     return undefined;
   }
@@ -32,7 +32,7 @@ export function isAlive(pid: number): boolean {
 }
 
 /** The home's host, if its process lives and its server answers. */
-export function liveHost(home: string): HostNotice | undefined {
-  const notice = readHostNotice(home);
-  return notice?.ready && isAlive(notice.pid) && isAlive(notice.serverPid) ? notice : undefined;
+export function liveHost(home: string): HostInfo | undefined {
+  const info = readHostNotice(home);
+  return info?.ready && isAlive(info.pid) && isAlive(info.serverPid) ? info : undefined;
 }

@@ -16,7 +16,7 @@ const EXITS: Record<ErrorCode, number> = {
 export class Interrupted extends Error {}
 
 /** Work that was refused before it had an id still gets an outcome, so that a script has one field to look at. */
-export function verdictOn(error: unknown): object {
+export function rejectionOf(error: unknown): object {
   const isFull = error instanceof LimitError && error.limit === 'store';
   if (!(error instanceof InvalidInputError || error instanceof LimitError)) return {};
   return { outcome: 'rejected', reason: isFull ? 'store_full' : 'invalid_request', retryable: isFull };

@@ -53,7 +53,9 @@ const FLAGS = {
   reading: readingFlags,
 } satisfies Record<string, Flag[]>;
 
-const HEADINGS: Record<keyof typeof FLAGS, string> = {
+export type FlagGroup = keyof typeof FLAGS;
+
+const HEADINGS: Record<FlagGroup, string> = {
   source: 'Public data:',
   files: 'Your own data:',
   inspecting: 'Options:',
@@ -68,7 +70,7 @@ const USAGES = new Map(Object.values(FLAGS).flatMap((flags) => flags.map(([field
 export const asFlag: SpellOption = (field) => USAGES.get(field)?.split(' ')[0] ?? `--${kebab(field)}`;
 
 /** Adds flags to a command, and returns how to get the request's fields from them once it is parsed. */
-export function requestFlags(command: Command, ...groups: (keyof typeof FLAGS)[]): () => Record<string, unknown> {
+export function requestFlags(command: Command, ...groups: FlagGroup[]): () => Record<string, unknown> {
   const given = new Map<string, string[]>();
   for (const group of groups) {
     for (const [field, usage, help] of FLAGS[group]) {

@@ -1,7 +1,7 @@
 import type { Batch, Run } from '../index.js';
 import type { Invocation } from './invocation.js';
 import { say, type Output } from './output.js';
-import { batchReading, runReading, showProgress } from './progress.js';
+import { batchProgress, runProgress, showProgress } from './progress.js';
 import { batchOutput, runOutput } from './results.js';
 import type { Session } from './session.js';
 
@@ -12,19 +12,19 @@ const idField = (work: Run | Batch): object => (isBatch(work) ? { batchId: work.
 export async function follow(work: Run | Batch, { flags, signal, onFailure }: Invocation): Promise<Output> {
   Object.assign(onFailure, idField(work));
   if (isBatch(work)) {
-    const [result] = await Promise.all([work.wait({ signal }), showProgress(work.progress({ signal }), batchReading)]);
+    const [result] = await Promise.all([work.wait({ signal }), showProgress(work.progress({ signal }), batchProgress)]);
     return batchOutput(result, flags);
   }
-  const [result] = await Promise.all([work.wait({ signal }), showProgress(work.progress({ signal }), runReading)]);
+  const [result] = await Promise.all([work.wait({ signal }), showProgress(work.progress({ signal }), runProgress)]);
   return runOutput(result, flags);
 }
 
 /** For work that this command has just started. */
-export async function followOrDetach(work: Run | Batch, session: Session, invocation: Invocation): Promise<Output> {
-  if (invocation.flags.detach) {
-    session.warnIfUnattended(work.id);
+export async function followOrDetach(work: Run | Batch, session: Session): Promise<Output> {
+  if (session.flags.detach) {
+    session.warnIfNoWorker(work.id);
     return { json: idField(work), text: work.id };
   }
   say(`Started ${work.id}. If this command stops, \`reactome-flow wait ${work.id}\` carries on.`);
-  return follow(work, invocation);
+  return follow(work, session);
 }

@@ -4,7 +4,7 @@ import type { Output } from './output.js';
 
 /** The flags that are about the command, not about the request. */
 export const commandFlags = z
-  .object({
+  .looseObject({
     json: z.boolean(),
     out: z.string(),
     detach: z.boolean(),
@@ -18,13 +18,14 @@ export const commandFlags = z
     sandbox: z.boolean(),
     port: z.string().regex(/^\d{1,5}$/, 'must be a port number'),
     host: z.string(),
+    accession: z.string(),
   })
   .partial();
 
 export interface Invocation {
   args: string[];
   flags: z.infer<typeof commandFlags>;
-  /** The fields of a request or a filter that flags gave. */
+  /** The fields of a request that flags gave. */
   fields: Record<string, unknown>;
   env: Environment;
   /** Aborted by Ctrl-C and SIGTERM. */

@@ -1,28 +1,20 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { InvalidInputError } from '../../domain/errors.js';
-import { reportFailure } from './failure.js';
-import { createProgram } from './program.js';
+import { Interrupted } from './failure.js';
+import { EXIT } from './output.js';
+import { runCommand } from './run-command.js';
 
-// A reader that has had enough, such as `head`, is no reason to abandon a clean shutdown.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+const { stdout, stderr, env } = process;
+// A reader that stops early, such as `head`, is no reason to skip a clean shutdown.
+for (const stream of [stdout, stderr]) stream.on('error', () => {});
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  const isUsage = error instanceof CommanderError;
-  if (!isUsage || error.exitCode !== 0) {
-    const usage =
-      isUsage && (error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, ''));
-    process.exitCode = reportFailure(
-      usage ? new InvalidInputError(`${usage}\nSee --help.`) : error,
-      process.argv.includes('--json'),
-    );
-  }
-}
+// The first signal asks for an orderly end, and a second one ends the process at once.
+const stop = new AbortController();
+const interrupt = (): void =>
+  stop.signal.aborted ? process.exit(EXIT.interrupted) : stop.abort(new Interrupted('Interrupted.'));
+process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
 
-// Whatever is still pending was interrupted on purpose, so the process ends once its output has gone out.
-await Promise.all(
-  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-);
-process.exit();
+const status = await runCommand(process.argv.slice(2), { stdout, stderr, env, signal: stop.signal });
+
+// Whatever is still pending was interrupted on purpose, so the process ends once its output is written.
+await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))));
+process.exit(status);

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { terminalText } from '../../domain/text/escaping.js';
 
 export const EXIT = { success: 0, unsuccessful: 1, badInput: 2, unreachable: 3, interrupted: 130 } as const;
@@ -9,12 +10,19 @@ export interface Output {
   exit?: number;
 }
 
+export type Streams = Record<'stdout' | 'stderr', NodeJS.WritableStream & { isTTY?: boolean }>;
+
+/** Where the running command writes. */
+export const streams = new AsyncLocalStorage<Streams>();
+export const terminal = (): Streams => streams.getStore() ?? process;
+
 /** Progress and warnings. They go to stderr, so that stdout is the answer alone. */
-export const say = (news: string): void => void process.stderr.write(`${terminalText(news)}\n`);
+export const say = (news: string): void => void terminal().stderr.write(`${terminalText(news)}\n`);
 
 export function print({ json, text }: Output, asJson: boolean): void {
-  if (asJson) process.stdout.write(`${JSON.stringify(json, null, process.stdout.isTTY ? 2 : undefined)}\n`);
-  else if (text !== '') process.stdout.write(`${terminalText(text)}\n`);
+  const { stdout } = terminal();
+  if (asJson) stdout.write(`${JSON.stringify(json, null, stdout.isTTY ? 2 : undefined)}\n`);
+  else if (text !== '') stdout.write(`${terminalText(text)}\n`);
 }
 
 type Cell = string | number | null | undefined;

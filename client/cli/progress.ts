@@ -1,8 +1,8 @@
 import type { SingleBar } from 'cli-progress';
 import type { BatchStatus, RunStatus } from '../index.js';
-import { say } from './output.js';
+import { say, terminal } from './output.js';
 
-export interface Reading {
+export interface ProgressLine {
   /** Absent where nothing new is known. */
   fraction?: number;
   words: string;
@@ -10,19 +10,19 @@ export interface Reading {
 
 const BEFORE_ANALYSIS = { starting: 0, waiting: 0.02, loading: 0.04, checking: 0.08, submitting: 0.1 };
 
-export function runReading({ stage, progress = {}, placeInLine, outcome }: RunStatus): Reading {
+export function runProgress({ stage, progress = {}, placeInLine, outcome }: RunStatus): ProgressLine {
   const { completed, permutation, queued, retrying } = progress;
-  const trouble = retrying ? ' (the service is not answering; still trying)' : '';
+  const outage = retrying ? ' (the service is not answering; still trying)' : '';
   if (stage === 'ended') return { fraction: 1, words: outcome ?? stage };
-  if (stage === 'collecting') return { fraction: 0.97, words: stage + trouble };
+  if (stage === 'collecting') return { fraction: 0.97, words: stage + outage };
   if (stage === 'waiting')
     return {
       fraction: 0.02,
-      words: `waiting for a place at the service${placeInLine ? ` (number ${placeInLine} in line)` : ''}`,
+      words: `waiting for a slot at the service${placeInLine ? ` (number ${placeInLine} in the queue)` : ''}`,
     };
-  if (stage !== 'analysing') return { fraction: BEFORE_ANALYSIS[stage], words: stage + trouble };
-  if (completed === undefined) return { words: stage + trouble };
-  // The service's own figure stands still for nearly all of a PADOG run.
+  if (stage !== 'analysing') return { fraction: BEFORE_ANALYSIS[stage], words: stage + outage };
+  if (completed === undefined) return { words: stage + outage };
+  // The service's own figure does not change for nearly all of a PADOG run.
   const share = permutation ? permutation.done / Math.max(permutation.total, 1) : completed;
   const detail = permutation
     ? `permutation ${permutation.done} / ${permutation.total}`
@@ -32,7 +32,7 @@ export function runReading({ stage, progress = {}, placeInLine, outcome }: RunSt
   return { fraction: 0.1 + 0.85 * share, words: `analysing: ${detail}` };
 }
 
-export function batchReading({ stage, total, open, counts }: BatchStatus): Reading {
+export function batchProgress({ stage, total, open, counts }: BatchStatus): ProgressLine {
   const tallies = Object.entries(counts).flatMap(([outcome, count]) => (count > 0 ? [`${count} ${outcome}`] : []));
   const words = [`${total - open} of ${total} rows ended`, ...tallies, ...(stage === 'running' ? [] : [stage])].join(
     ', ',
@@ -51,8 +51,8 @@ async function startBar(): Promise<SingleBar> {
 }
 
 /** A bar on a terminal, and elsewhere a plain line for each change. */
-export async function showProgress<T>(states: AsyncIterable<T>, read: (state: T) => Reading): Promise<void> {
-  const bar = process.stderr.isTTY ? await startBar() : undefined;
+export async function showProgress<T>(states: AsyncIterable<T>, read: (state: T) => ProgressLine): Promise<void> {
+  const bar = terminal().stderr.isTTY ? await startBar() : undefined;
   let shown = '';
   try {
     for await (const state of states) {

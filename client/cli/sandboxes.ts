@@ -3,7 +3,7 @@ import { startGsaSandbox, type GsaSandboxOptions } from '../../sandbox/gsa/serve
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 
 /** Starts the GSA sandbox, and gives the environment in which both stand-ins take the place of the real services. */
-export async function startStandIns(
+export async function startSandboxes(
   env: Environment,
   options: GsaSandboxOptions,
 ): Promise<{ env: Environment; close(): Promise<void> }> {

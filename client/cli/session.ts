@@ -3,29 +3,35 @@ import { parseSettings } from '../../config/settings.js';
 import type { SharedHome } from '../../worker/embedded/share.js';
 import { openFlow, type ReactomeFlow } from '../flow.js';
 import { asFlag } from './flags.js';
-import type { Invocation } from './invocation.js';
-import { say } from './output.js';
+import type { Handler, Invocation } from './invocation.js';
+import { say, type Output } from './output.js';
 
 /**
  * What a command needs of an embedded home that nobody hosts: nothing, as it only reads; the server alone,
- * to leave word for later; or a worker too.
+ * to start work for later; or a worker too.
  */
 type Need = 'nothing' | 'server' | 'worker';
 
-export interface Session {
+export interface Session extends Invocation {
   flow: ReactomeFlow;
   /** Throws within seconds if a deployment's server or all its workers are missing. An embedded home brings its own. */
   expectWorker(): Promise<void>;
   /** Warns if nothing will be left to do the work when this command ends. */
-  warnIfUnattended(id: string): void;
+  warnIfNoWorker(id: string): void;
 }
 
-/** Runs a command with a client. The embedded server starts only if a call needs it, and stops with the command. */
-export async function withSession<T>(
-  { env, signal }: Pick<Invocation, 'env' | 'signal'>,
+/** A command that has a client. The embedded server starts only if a call needs it, and stops with the command. */
+export const withSession =
+  (need: Need, work: (session: Session) => Promise<Output>): Handler =>
+  (invocation) =>
+    runSession(invocation, need, work);
+
+async function runSession(
+  invocation: Invocation,
   need: Need,
-  work: (session: Session) => Promise<T>,
-): Promise<T> {
+  work: (session: Session) => Promise<Output>,
+): Promise<Output> {
+  const { env, signal } = invocation;
   const settings = parseSettings(env);
   const { embedded } = settings.temporal;
   let home: SharedHome | undefined;
@@ -45,9 +51,10 @@ export async function withSession<T>(
     startServer: embedded && need !== 'nothing' ? startServer : undefined,
   });
   const session: Session = {
+    ...invocation,
     flow,
     expectWorker: () => (embedded ? Promise.resolve() : flow.ping()),
-    warnIfUnattended(id) {
+    warnIfNoWorker(id) {
       if (!embedded || liveHost(settings.home)?.dev) return;
       say(
         `Warning: nothing will be left running to do this work. Run \`reactome-flow wait ${id}\`, or keep \`reactome-flow dev\` running.`,

@@ -19,6 +19,9 @@ const TRANSIENT_CODES = ['1', '2', '4', '8', '10', '13', '14'];
 /** PERMISSION_DENIED and UNAUTHENTICATED. */
 const DENIED_CODES = ['7', '16'];
 
+/** Loaded at first use: commands that only read the store do without it. */
+let sdk: Promise<typeof import('@temporalio/client')> | undefined;
+
 const grpcCode = (error: unknown): string =>
   codeOf(error) ?? (error instanceof Error ? codeOf(error.cause) : undefined) ?? '';
 const isNamed = (error: unknown, name: string): boolean => error instanceof Error && error.name === name;
@@ -142,8 +145,7 @@ export class TemporalConnection {
   }
 
   async #attempt<T>(request: (client: Client) => Promise<T>, long: boolean, signal?: AbortSignal): Promise<T> {
-    // Loaded late: commands that only read the store do without it.
-    const { Client, Connection } = await import('@temporalio/client');
+    const { Client, Connection } = await (sdk ??= import('@temporalio/client'));
     const address = this.#address();
     if (address === undefined || this.#closed) throw this.#unreachable();
     if (this.#connected?.address !== address) {

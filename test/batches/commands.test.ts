@@ -78,7 +78,7 @@ test('a rerun needs no history, says what it is a rerun of, and can be compared'
   const { cli, flow, sandbox } = await deployment.scene({ release: '93' });
   const { runId } = await (await flow.start({ accession: 'EXAMPLE_MEL_RNA' })).wait();
   await deployment.temporal.workflowService.deleteWorkflowExecution({
-    namespace: 'default',
+    namespace: deployment.env.TEMPORAL_NAMESPACE,
     workflowExecution: { workflowId: runId },
   });
   sandbox.setRelease('94');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { serviceHash } from '../../store/archive.js';
-import { MELANOMA, startDeployment, useDeployment } from '../support/deployment.js';
+import { MELANOMA, SOON_MISSED, startDeployment, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 
 const named = (count: number, more = {}) =>
@@ -8,7 +8,7 @@ const named = (count: number, more = {}) =>
 const namesAt = (sandbox) => sandbox.submissions.map(({ datasets }) => datasets[0].name);
 
 test('a batch on two workers goes through a kill, an outage and a chat, and its failures are rerun', async () => {
-  const deployment = await startDeployment({ workers: 2, env: { REACTOME_FLOW_MAX_ANALYSES: '3' } });
+  const deployment = await startDeployment({ workers: 2, env: { REACTOME_FLOW_MAX_ANALYSES: '3', ...SOON_MISSED } });
   const { flow, sandbox } = await deployment.scene();
   const failing = (name: string, description: string) =>
     sandbox.jobFault({ kind: 'fail', description, when: ({ datasets }) => datasets[0].name === name });
@@ -67,7 +67,7 @@ describe('with one place', () => {
     return { ...scene, holder, waiter };
   }
 
-  test("a terminated run's place comes back", async () => {
+  test.concurrent("a terminated run's place comes back", async () => {
     const { sandbox, holder, waiter } = await holderAndWaiter();
     await deployment.temporal.workflow.getHandle(holder.id).terminate();
     await eventually(() => sandbox.submissions.length === 2);
@@ -75,14 +75,14 @@ describe('with one place', () => {
     expect([(await holder.result()).reason, (await waiter.wait()).outcome]).toEqual(['terminated', 'complete']);
   });
 
-  test('the line outlives a terminated gate', async () => {
+  test.concurrent('the line outlives a terminated gate', async () => {
     const { sandbox, waiter } = await holderAndWaiter();
     await deployment.temporal.workflow.getHandle(`admission-${serviceHash(sandbox.url)}`).terminate();
     sandbox.release();
     expect((await waiter.wait()).outcome).toBe('complete');
   });
 
-  test('loads take turns too', async () => {
+  test.concurrent('loads take turns too', async () => {
     const { flow, sandbox } = await deployment.scene({ loadMs: 400 });
     const runs = await Promise.all(
       ['EXAMPLE_MEL_RNA', 'EXAMPLE_MEL_PROT', 'EXAMPLE_MEL_RNA'].map((accession) => flow.start({ accession })),
@@ -91,21 +91,24 @@ describe('with one place', () => {
     expect([sandbox.loads.length, sandbox.peakLoads(), sandbox.peakAnalyses()]).toEqual([3, 1, 1]);
   });
 
-  test("rows wait out an outage that is longer than their deadline, while a chat's run times out", async () => {
-    const { flow, sandbox } = await deployment.scene();
-    const endOutage = sandbox.fault({ endpoint: 'submit', kind: 503, times: Infinity });
-    const batch = await flow.startBatch(named(3, { deadline: '3s' }));
-    await eventually(() => sandbox.requests.some(({ status }) => status === 503));
-    expect((await (await flow.start({ ...MELANOMA, deadline: '6s' })).wait()).outcome).toBe('timed_out');
-    expect((await batch.status()).open).toBe(3);
-    // At 50 ms a try, a run that did not back off would have asked over a hundred times.
-    expect(sandbox.requests.filter(({ status }) => status === 503).length).toBeLessThan(30);
-    endOutage();
-    await batch.cancel();
-    expect((await batch.wait()).rows.filter(({ outcome }) => outcome === 'timed_out')).toEqual([]);
-  });
+  test.concurrent(
+    "rows wait out an outage that is longer than their deadline, while a chat's run times out",
+    async () => {
+      const { flow, sandbox } = await deployment.scene();
+      const endOutage = sandbox.fault({ endpoint: 'submit', kind: 503, times: Infinity });
+      const batch = await flow.startBatch(named(3, { deadline: '3s' }));
+      await eventually(() => sandbox.requests.some(({ status }) => status === 503));
+      expect((await (await flow.start({ ...MELANOMA, deadline: '6s' })).wait()).outcome).toBe('timed_out');
+      expect((await batch.status()).open).toBe(3);
+      // At 50 ms a try, a run that did not back off would have asked over a hundred times.
+      expect(sandbox.requests.filter(({ status }) => status === 503).length).toBeLessThan(30);
+      endOutage();
+      await batch.cancel();
+      expect((await batch.wait()).rows.filter(({ outcome }) => outcome === 'timed_out')).toEqual([]);
+    },
+  );
 
-  test('a batch backs off when the service fails every job', async () => {
+  test.concurrent('a batch backs off when the service fails every job', async () => {
     const { flow, sandbox } = await deployment.scene();
     const recover = sandbox.jobFault({ kind: 'fail', description: 'CONNECTION_FORCED', times: Infinity });
     const batch = await flow.startBatch(named(7));
@@ -119,7 +122,7 @@ describe('with one place', () => {
     expect((await batch.wait()).rows.at(-1).outcome).toBe('complete');
   });
 
-  test('the rows of a terminated batch can still be cancelled', async () => {
+  test.concurrent('the rows of a terminated batch can still be cancelled', async () => {
     const { flow, sandbox } = await deployment.scene();
     sandbox.hold();
     const batch = await flow.startBatch(named(4));
@@ -136,7 +139,7 @@ describe('with one place', () => {
     expect(sandbox.submissions).toHaveLength(1);
   });
 
-  test('pause holds back the rows that have not started, and cancel reaches all', async () => {
+  test.concurrent('pause holds back the rows that have not started, and cancel reaches all', async () => {
     const { flow, sandbox } = await deployment.scene();
     sandbox.hold();
     const batch = await flow.startBatch(named(6));

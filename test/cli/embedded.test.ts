@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parseSettings } from '../../config/settings.js';
 import { temporalExecutable } from '../../worker/embedded/executable.js';
-import { MELANOMA_ARGS, smallSandbox } from '../support/deployment.js';
+import { MELANOMA_ARGS, smallSandbox, SOON_MISSED } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { filesIn, fileWith } from '../support/files.js';
-import { cli, launch, scratchFolder, testEnv } from '../support/processes.js';
+import { cli, cliProcess, launch, scratchFolder, testEnv } from '../support/processes.js';
 
 const RUN = ['run', ...MELANOMA_ARGS, '--json'];
 
@@ -24,7 +24,7 @@ function isAlive(pid: number) {
 
 async function heldRun(more = {}) {
   const sandbox = await smallSandbox();
-  const env = testEnv({ REACTOME_GSA_URL: sandbox.url, ...more });
+  const env = testEnv({ REACTOME_GSA_URL: sandbox.url, ...SOON_MISSED, ...more });
   sandbox.hold();
   const command = launch(RUN, env);
   await eventually(() => polls(sandbox));
@@ -33,7 +33,7 @@ async function heldRun(more = {}) {
 
 test('demo runs offline whatever the settings, and marks every file as sandbox output', async () => {
   const [env, out] = [testEnv({ TEMPORAL_ADDRESS: '127.0.0.1:9' }), scratchFolder()];
-  const { code, json } = await cli(['demo', '--out', out, '--json'], env);
+  const { code, json } = await cliProcess(['demo', '--out', out, '--json'], env);
   expect([code, json.outcome, json.model.sandbox, json.user.sandbox]).toEqual([0, 'complete', true, true]);
   expect(filesIn(out)).toEqual([
     'fold_changes.tsv',
@@ -65,7 +65,7 @@ test('a killed command takes its server along, and `wait` carries on at the pinn
 
   sandbox.release();
   const other = await smallSandbox();
-  expect(await cli(['wait', runId, '--json'], { ...env, REACTOME_GSA_URL: other.url })).toMatchObject({
+  expect(await cliProcess(['wait', runId, '--json'], { ...env, REACTOME_GSA_URL: other.url })).toMatchObject({
     code: 0,
     json: { runId, outcome: 'complete' },
   });
@@ -106,11 +106,14 @@ test.each(['ends', 'is interrupted'])('when the command that holds the home %s, 
 test('--detach warns that nothing will run it, and a cancel before it starts submits nothing', async () => {
   const sandbox = await smallSandbox();
   const env = testEnv({ REACTOME_GSA_URL: sandbox.url });
-  const { json, stderr } = await cli([...RUN, '--detach'], env);
+  const { json, stderr } = await cliProcess([...RUN, '--detach'], env);
   expect(Object.keys(json)).toEqual(['runId']);
   expect(stderr).toMatch(/nothing will be left running/);
   expect(sandbox.requests).toEqual([]);
-  expect(await cli(['cancel', json.runId, '--json'], env)).toMatchObject({ code: 0, json: { outcome: 'cancelled' } });
+  expect(await cliProcess(['cancel', json.runId, '--json'], env)).toMatchObject({
+    code: 0,
+    json: { outcome: 'cancelled' },
+  });
   expect(sandbox.submissions).toEqual([]);
 });
 
@@ -118,14 +121,14 @@ test('commands use the `dev` of their home, and its sandbox', async () => {
   const env = testEnv({ REACTOME_GSA_URL: undefined, REACTOME_FLOW_GATEWAY_PORT: '0' });
   const dev = launch(['dev', '--sandbox', '--json'], env);
   const { ui, gsa } = await dev.ready();
-  const { json, stderr } = await cli([...RUN, '--detach'], { ...env, REACTOME_GSA_URL: gsa });
+  const { json, stderr } = await cliProcess([...RUN, '--detach'], { ...env, REACTOME_GSA_URL: gsa });
   expect(stderr).toBe('');
-  expect((await cli(['wait', json.runId, '--json'], env)).json.model).toMatchObject({
+  expect((await cliProcess(['wait', json.runId, '--json'], env)).json.model).toMatchObject({
     outcome: 'complete',
     sandbox: true,
   });
   expect((await cli(['status', json.runId], env)).stdout).toContain(ui);
-  expect(await cli(['dev', '--sandbox'], env)).toMatchObject({
+  expect(await cliProcess(['dev', '--sandbox'], env)).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/already running/),
   });
@@ -147,7 +150,7 @@ test('the executable comes from TEMPORAL_CLI, then PATH, then the cache, then co
 
   script(bin, 'mamba', '/bin/mkdir -p "$5/bin" && echo "$@" > "$5/bin/temporal" && /bin/chmod +x "$5/bin/temporal"');
   expect(await find()).toBe(cached);
-  expect(readFileSync(cached, 'utf8')).toMatch(/--override-channels --channel conda-forge temporalio-cli/);
+  expect(readFileSync(cached, 'utf8')).toMatch(/--override-channels --channel conda-forge temporalio-cliProcess/);
   expect(filesIn(caches)).toEqual(['reactome-flow/temporal']);
   expect(await find({ PATH: '' })).toBe(cached);
   const onPath = script(bin, 'temporal');

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { filesIn, fileWith, ownData } from '../support/files.js';
-import { cli, testEnv } from '../support/processes.js';
+import { cli, cliProcess, testEnv } from '../support/processes.js';
 
 test.each([
   [['frobnicate'], /unknown command/],
@@ -79,7 +79,7 @@ test("an embedded command leaves a deployment's live run alone", async () => {
   sandbox.hold();
   const run = await flow.start(MELANOMA);
   const embedded = { ...env, TEMPORAL_ADDRESS: undefined };
-  expect(await cli(['wait', run.id], embedded)).toMatchObject({
+  expect(await cliProcess(['wait', run.id], embedded)).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/Set TEMPORAL_ADDRESS/),
   });

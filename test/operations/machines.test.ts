@@ -1,9 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { MELANOMA, MELANOMA_ARGS, smallSandbox, startDeployment, useDeployment } from '../support/deployment.js';
+import {
+  MELANOMA,
+  MELANOMA_ARGS,
+  smallSandbox,
+  SOON_MISSED,
+  startDeployment,
+  useDeployment,
+} from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
-import { cli, scratchFolder } from '../support/processes.js';
+import { cli, cliProcess, scratchFolder } from '../support/processes.js';
 import { awsEnv, BUCKET, inFrontOf, startS3, WEED } from './s3-server.js';
 import { markedUpload, polls } from './support.js';
 
@@ -20,7 +27,7 @@ import { markedUpload, polls } from './support.js';
 
   test('a second worker completes the runs of one that was killed while it polled', async () => {
     const sandbox = await smallSandbox();
-    const first = await deployment.addWorker(machine());
+    const first = await deployment.addWorker(machine(SOON_MISSED));
     const flow = await deployment.client(machine({ REACTOME_GSA_URL: sandbox.url }));
     sandbox.hold();
     const runs = [await flow.start(MELANOMA), await flow.start(markedUpload())];
@@ -75,7 +82,7 @@ import { markedUpload, polls } from './support.js';
     ['run', 'a folder', undefined],
   ])('`%s` with %s says that its store is a different one', async (command, _, store) => {
     const args = command === 'run' ? MELANOMA_ARGS : [];
-    const { code, json } = await cli([command, ...args, '--json'], machine({ REACTOME_FLOW_STORE: store }));
+    const { code, json } = await cliProcess([command, ...args, '--json'], machine({ REACTOME_FLOW_STORE: store }));
     expect([code, json.error.message]).toEqual([1, expect.stringMatching(/different store.*REACTOME_FLOW_STORE/)]);
   });
 
@@ -89,12 +96,12 @@ import { markedUpload, polls } from './support.js';
     const careless = await inFrontOf(deployment.env.AWS_ENDPOINT_URL!, async (request, response, pass) => {
       return request.method === 'PUT' && (await pass()) && response.end();
     });
-    const { code, json } = await cli(['worker', '--json'], machine(awsEnv(careless)));
+    const { code, json } = await cliProcess(['worker', '--json'], machine(awsEnv(careless)));
     expect([code, json.error.message]).toEqual([2, expect.stringContaining('ignores If-None-Match')]);
   });
 
   test('a worker names a store that refuses its credentials', async () => {
-    const { code, json } = await cli(['worker', '--json'], machine({ AWS_SECRET_ACCESS_KEY: 'wrong' }));
+    const { code, json } = await cliProcess(['worker', '--json'], machine({ AWS_SECRET_ACCESS_KEY: 'wrong' }));
     expect([code, json.error.message]).toEqual([
       2,
       expect.stringMatching(/^REACTOME_FLOW_STORE: .*SignatureDoesNotMatch/),

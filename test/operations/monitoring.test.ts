@@ -5,7 +5,7 @@ import { describe, expect, test } from '@jest/globals';
 import { mcpSandboxCommand } from '../../dist/sandbox/mcp/command.js';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
-import { cli, scratchFolder } from '../support/processes.js';
+import { cliProcess, scratchFolder } from '../support/processes.js';
 import { inFrontOf } from './s3-server.js';
 import { freePorts, listen, polls } from './support.js';
 
@@ -13,6 +13,7 @@ const [metricsPort, healthPort] = await freePorts(2);
 const monitored = { REACTOME_FLOW_METRICS_PORT: `${metricsPort}`, REACTOME_FLOW_HEALTH_PORT: `${healthPort}` };
 const deployment = useDeployment({
   workers: 0,
+  ownServer: true,
   env: { REACTOME_FLOW_MAX_ANALYSES: '1', REACTOME_FLOW_AUDIT_INTERVAL: '250ms' },
 });
 
@@ -176,7 +177,7 @@ describe('a monitored worker', () => {
 
 describe('a bad setting is named', () => {
   async function expectNamed(name: string, value: string) {
-    const { code, json } = await cli(['worker', '--json'], { ...deployment.env, [name]: value });
+    const { code, json } = await cliProcess(['worker', '--json'], { ...deployment.env, [name]: value });
     expect([code, json.error.message]).toEqual([2, expect.stringContaining(name)]);
   }
 

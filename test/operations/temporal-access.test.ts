@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { MELANOMA, useDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
-import { atEnd, cli, scratchFolder } from '../support/processes.js';
+import { atEnd, cliProcess, scratchFolder } from '../support/processes.js';
 import { listen, onPath } from './support.js';
 
 const deployment = useDeployment({ workers: 0 });
@@ -68,7 +68,7 @@ async function expectToWork(env) {
 }
 
 async function expectBothRefused(env, message: RegExp) {
-  const worker = cli(['worker', '--json'], { ...deployment.env, ...env });
+  const worker = cliProcess(['worker', '--json'], { ...deployment.env, ...env });
   await expect((await deployment.client(env)).ping()).rejects.toMatchObject({
     missing: 'temporal',
     message: expect.stringMatching(message),
@@ -129,7 +129,7 @@ const temporalCli = (...args: string[]) =>
       ...(await front({ refuse: (headers) => headers[':path']!.includes('OperatorService') && PERMISSION_DENIED })),
       ...(await bareNamespace('guarded')),
     };
-    const { code, json } = await cli(['worker', '--json'], { ...deployment.env, ...env });
+    const { code, json } = await cliProcess(['worker', '--json'], { ...deployment.env, ...env });
     const [complaint, command] = json.error.message.split('\n  temporal ');
     expect([code, complaint]).toEqual([2, expect.stringContaining('could not register them (Not allowed)')]);
     temporalCli(...command.split(' '));

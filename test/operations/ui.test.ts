@@ -106,7 +106,7 @@ describeInBrowser("Temporal's UI", () => {
         'user-metadata': ['Gene set analysis of an upload', 'ReactomeGSA is at work'],
         'pending-activities': ['"completed"'],
       },
-      waiting: { timeline: ['Wait in line for a place'], 'user-metadata': ['Nothing is wrong'] },
+      waiting: { timeline: ['Wait for a slot'], 'user-metadata': ['Nothing is wrong'] },
       failed: {
         timeline: ['analysis_failed', 'The service could not analyse this data'],
         'user-metadata': ['reactome-flow result run-'],

@@ -19,8 +19,9 @@ async function runWith(...faults) {
 
 describe('passing trouble is ridden out, with one submission and the same answer', () => {
   const everywhere = ['load', 'load-status', 'summary', 'download', 'methods', 'status', 'result'];
+  let cleanRun: ReturnType<typeof runWith> | undefined;
 
-  test.each([
+  test.concurrent.each([
     [{ kind: 500 }],
     [{ kind: 429 }],
     [{ kind: 503 }],
@@ -30,7 +31,7 @@ describe('passing trouble is ridden out, with one submission and the same answer
     [{ kind: 'html', status: 404 }],
     [{ kind: 'html', status: 502 }],
   ])('%j from every endpoint', async (fault) => {
-    const clean = await runWith();
+    const clean = await (cleanRun ??= runWith());
     const { sandbox, result } = await runWith(...everywhere.map((endpoint) => ({ endpoint, ...fault })));
     expect(result.forModel().datasets).toEqual(clean.result.forModel().datasets);
     expect(result.outcome).toBe('complete');
@@ -40,7 +41,7 @@ describe('passing trouble is ridden out, with one submission and the same answer
     ]);
   });
 
-  test.each([
+  test.concurrent.each([
     [{ endpoint: 'status', kind: 'hang' }],
     [{ endpoint: 'result', kind: 406, times: 3 }],
     [{ endpoint: 'download', kind: 'body', body: '\tA\tB\nG1\t1\t2\nG2\t1' }],
@@ -52,17 +53,17 @@ describe('passing trouble is ridden out, with one submission and the same answer
     expect([result.outcome, sandbox.submissions.length]).toEqual(['complete', 1]);
   });
 
-  test.each(['summary', 'download'])('an expired %s is loaded again', async (endpoint) => {
+  test.concurrent.each(['summary', 'download'])('an expired %s is loaded again', async (endpoint) => {
     const { sandbox, result } = await runWith({ endpoint, kind: 404 });
     expect([result.outcome, sandbox.loads.length]).toEqual(['complete', 2]);
   });
 
-  test.each(['status', 'result'])('one strange reply from %s at the end of an outage', async (endpoint) => {
+  test.concurrent.each(['status', 'result'])('one strange reply from %s at the end of an outage', async (endpoint) => {
     const { result } = await runWith({ endpoint, kind: 503, times: 4 }, { endpoint, kind: 'body', body: '[]' });
     expect(result.outcome).toBe('complete');
   });
 
-  test('a refused connection', async () => {
+  test.concurrent('a refused connection', async () => {
     const { flow, sandbox } = await deployment.scene();
     const { url, close } = await startGsaSandbox();
     await close();
@@ -75,7 +76,7 @@ describe('passing trouble is ridden out, with one submission and the same answer
 });
 
 describe('lasting trouble ends the run', () => {
-  test.each([
+  test.concurrent.each([
     [{ endpoint: 'status', kind: 403 }, 'service_error', 1],
     [{ endpoint: 'load', kind: 'html', status: 403 }, 'service_error', 1],
     [{ endpoint: 'submit', kind: 'html', status: 308 }, 'service_error', 1],
@@ -92,7 +93,7 @@ describe('lasting trouble ends the run', () => {
     expect(requestsTo(sandbox, fault.endpoint)).toHaveLength(tries);
   });
 
-  test('an id that is not one never goes into a URL', async () => {
+  test.concurrent('an id that is not one never goes into a URL', async () => {
     const { sandbox, result } = await runWith({ endpoint: 'submit', kind: 'body', body: '../types', times: Infinity });
     expect(result.reason).toBe('submission_unconfirmed');
     expect(requestsTo(sandbox, 'status')).toEqual([]);
@@ -100,7 +101,7 @@ describe('lasting trouble ends the run', () => {
 });
 
 describe('the submission', () => {
-  test('is repeated freely while it surely made no job', async () => {
+  test.concurrent('is repeated freely while it surely made no job', async () => {
     const { sandbox, result } = await runWith(
       { endpoint: 'submit', kind: 503, times: 3 },
       { endpoint: 'submit', kind: 429, times: 2 },
@@ -109,7 +110,7 @@ describe('the submission', () => {
     expect(result.forUser()).toMatchObject({ outcome: 'complete', notes: [] });
   });
 
-  test.each(['accept-then-reset', 'accept-then-500', 'accept-then-hang'])(
+  test.concurrent.each(['accept-then-reset', 'accept-then-500', 'accept-then-hang'])(
     'is repeated once after %s, and the record says so',
     async (kind) => {
       const { sandbox, result } = await runWith({ endpoint: 'submit', kind });
@@ -122,13 +123,13 @@ describe('the submission', () => {
     },
   );
 
-  test('is not tried a third time', async () => {
+  test.concurrent('is not tried a third time', async () => {
     const { sandbox, result } = await runWith({ endpoint: 'submit', kind: 'accept-then-500', times: Infinity });
     expect(result).toMatchObject({ outcome: 'failed', reason: 'submission_unconfirmed', retryable: true });
     expect(sandbox.submissions).toHaveLength(2);
   });
 
-  test('keeps its last try for when the service is back', async () => {
+  test.concurrent('keeps its last try for when the service is back', async () => {
     const { sandbox, result } = await runWith(
       { endpoint: 'submit', kind: 'html', status: 502 },
       { endpoint: 'types', kind: 'html', status: 502, times: 3 },

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { MELANOMA, startDeployment } from '../support/deployment.js';
+import { MELANOMA, SOON_MISSED, startDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 
-test('a worker killed during one poll and one submission, and then the server, lose nothing', async () => {
-  const deployment = await startDeployment();
+test.concurrent('a worker killed during one poll and one submission, and then the server, lose nothing', async () => {
+  const deployment = await startDeployment({ ownServer: true, env: SOON_MISSED });
   const [polling, submitting] = [await deployment.scene(), await deployment.scene()];
   polling.sandbox.hold();
   submitting.sandbox.fault({ endpoint: 'submit', kind: 'accept-then-hang' });
@@ -29,7 +29,7 @@ test('a worker killed during one poll and one submission, and then the server, l
   expect(submitting.sandbox.submissions).toHaveLength(2);
 });
 
-test('a result that waited past the deadline for a worker is still collected', async () => {
+test.concurrent('a result that waited past the deadline for a worker is still collected', async () => {
   const deployment = await startDeployment();
   const { flow, sandbox } = await deployment.scene();
   sandbox.hold();
@@ -45,8 +45,8 @@ test('a result that waited past the deadline for a worker is still collected', a
   expect((await run.wait()).outcome).toBe('complete');
 });
 
-test('a step that is run again finds its receipt', async () => {
-  const deployment = await startDeployment();
+test.concurrent('a step that is run again finds its receipt', async () => {
+  const deployment = await startDeployment({ env: SOON_MISSED });
   const { flow, sandbox } = await deployment.scene();
   sandbox.hold();
   const run = await flow.start(MELANOMA);
@@ -57,7 +57,7 @@ test('a step that is run again finds its receipt', async () => {
   const { events } = await temporal.workflow.getHandle(run.id).fetchHistory();
   const submit = events.find((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'submit');
   await temporal.workflowService.resetWorkflowExecution({
-    namespace: 'default',
+    namespace: temporal.options.namespace,
     workflowExecution: { workflowId: run.id },
     workflowTaskFinishEventId: submit.activityTaskScheduledEventAttributes.workflowTaskCompletedEventId,
     requestId: 'reset',

@@ -1,16 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { beforeAll } from '@jest/globals';
 import { Client, Connection } from '@temporalio/client';
 import { connect } from '../../client/index.js';
 import { freePort } from '../../dist/worker/embedded/ports.js';
 import { startServer } from '../../dist/worker/embedded/server.js';
+import { ATTRIBUTES, SWEEP_SCHEDULE } from '../../domain/temporal/contract.js';
 import { startGsaSandbox, type GsaSandboxOptions } from '../../sandbox/gsa/server.js';
+import { eventually } from './eventually.js';
 import { atEnd, cli, launch, scratchFolder, testEnv, type Env, type Launched } from './processes.js';
 
 export const MELANOMA = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 'MOCK', test: 'MCM' };
 export const MELANOMA_ARGS = ['EXAMPLE_MEL_RNA', '--factor', 'condition', '--reference', 'MOCK', '--test', 'MCM'];
 
+/** For a worker that will be killed: its steps go to the next one soon, and a busy machine is not taken for dead. */
+export const SOON_MISSED = { REACTOME_FLOW_HEARTBEAT_TIMEOUT: '5s' };
+
 export async function smallSandbox(options: GsaSandboxOptions = {}) {
-  const sandbox = await startGsaSandbox({ size: { genes: 400, geneSets: 40 }, loadMs: 10, analysisMs: 50, ...options });
+  const small = { size: { genes: 400, geneSets: 40 }, loadMs: 10, analysisMs: 50, hostileNames: true };
+  const sandbox = await startGsaSandbox({ ...small, ...options });
   atEnd(sandbox.close);
   return sandbox;
 }
@@ -18,23 +25,67 @@ export async function smallSandbox(options: GsaSandboxOptions = {}) {
 export interface DeploymentOptions {
   env?: Env;
   workers?: number;
+  /** For tests that kill the server, or open its UI. */
+  ownServer?: boolean;
   ui?: boolean;
 }
 
-/** A real Temporal server and worker processes. All of it stops when the test file ends. */
-export async function startDeployment({ env: settings, workers: count = 1, ui = false }: DeploymentOptions = {}) {
+async function startOwnServer(ui: boolean) {
   const [port, uiPort] = [await freePort(), ui ? await freePort() : undefined];
-  const serverOptions = { executable: process.env.TEMPORAL_CLI!, home: scratchFolder(), port, uiPort };
-  let server = await startServer(serverOptions);
+  const options = { executable: process.env.TEMPORAL_CLI!, home: scratchFolder(), port, uiPort };
+  let server = await startServer(options);
   atEnd(() => server.stop());
-  const address = `127.0.0.1:${port}`;
+  return {
+    address: `127.0.0.1:${port}`,
+    uiUrl: uiPort && `http://127.0.0.1:${uiPort}`,
+    kill: () => server.stop(),
+    restart: async () => void (server = await startServer(options)),
+  };
+}
+
+async function newNamespace(connection: Connection) {
+  const namespace = `test-${randomUUID()}`;
+  // The shared server may still be starting, and registers its own attributes last.
+  const attributes = await eventually(async () => {
+    const listed = await connection.operatorService.listSearchAttributes({ namespace: 'default' }).catch(() => {});
+    return listed && Object.keys(listed.customAttributes).length === Object.keys(ATTRIBUTES).length && listed;
+  });
+  await connection.workflowService.registerNamespace({
+    namespace,
+    workflowExecutionRetentionPeriod: { seconds: 86_400 },
+  });
+  await connection.operatorService.addSearchAttributes({ namespace, searchAttributes: attributes.customAttributes });
+  return namespace;
+}
+
+/** Worker processes on a real Temporal server, in a namespace of their own. They stop when the test file ends. */
+export async function startDeployment({
+  env: settings,
+  workers: count = 1,
+  ui = false,
+  ownServer = ui,
+}: DeploymentOptions = {}) {
+  const server = ownServer ? await startOwnServer(ui) : undefined;
+  const address = server?.address ?? process.env.SHARED_TEMPORAL_ADDRESS!;
+  const connection = Connection.lazy({ address });
+  atEnd(() => connection.close());
+  const namespace = server ? 'default' : await newNamespace(connection);
+  const temporal = new Client({ connection, namespace });
+  if (!server)
+    atEnd(() =>
+      temporal.schedule
+        .getHandle(SWEEP_SCHEDULE)
+        .delete()
+        .catch(() => {}),
+    );
   const env = testEnv({
     TEMPORAL_ADDRESS: address,
-    REACTOME_FLOW_UI_URL: uiPort ? `http://127.0.0.1:${uiPort}` : undefined,
+    TEMPORAL_NAMESPACE: namespace,
+    REACTOME_FLOW_UI_URL: server?.uiUrl,
+    // Workflows run without threads, which halves a worker's start. The embedded and chaos tests have the threads.
+    TEMPORAL_DEBUG: 'true',
     ...settings,
   });
-  const connection = await Connection.connect({ address });
-  atEnd(() => connection.close());
 
   const workers: Launched[] = [];
   async function addWorker(more: Env = {}) {
@@ -61,14 +112,14 @@ export async function startDeployment({ env: settings, workers: count = 1, ui = 
   return {
     env,
     storeFolder: `${env.REACTOME_FLOW_HOME}/store`,
-    temporal: new Client({ connection }),
+    temporal,
     workers,
     addWorker,
     client,
     scene,
     logs: () => workers.map(({ output }) => output.stderr).join(''),
-    killServer: () => server.stop(),
-    restartServer: async () => void (server = await startServer(serverOptions)),
+    killServer: () => server!.kill(),
+    restartServer: () => server!.restart(),
   };
 }
 

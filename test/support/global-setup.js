@@ -1,9 +1,22 @@
+import { spawn } from 'node:child_process';
 import { parseSettings } from '../../dist/config/settings.js';
 import { temporalExecutable } from '../../dist/worker/embedded/executable.js';
+import { freePort } from '../../dist/worker/embedded/ports.js';
+import { serverArgs } from '../../dist/worker/embedded/server.js';
 
-export default async function findTemporal() {
-  process.env.TEMPORAL_CLI = await temporalExecutable(
-    parseSettings({ ...process.env, TEMPORAL_ADDRESS: '' }),
-    console.error,
-  );
+// By default a retry or a timer fires up to a second late, and a new namespace takes ten to run its schedules.
+const PROMPT = ['history.timerProcessorMaxTimeShift="20ms"', 'system.namespaceCacheRefreshInterval="1s"'];
+
+/** Starts the Temporal server that the test files share. The guardian ends it when jest ends. */
+export default async function startSharedServer() {
+  const executable = await temporalExecutable(parseSettings({ ...process.env, TEMPORAL_ADDRESS: '' }), console.error);
+  const port = await freePort();
+  const args = [...serverArgs(port), '--headless', ...PROMPT.flatMap((value) => ['--dynamic-config-value', value])];
+  const guardian = spawn(process.execPath, ['dist/worker/embedded/guardian.js', executable, ...args], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    env: { HOME: process.env.HOME, GOGC: '400', GOMAXPROCS: '1' },
+  });
+  guardian.unref();
+  guardian.stdin.unref();
+  Object.assign(process.env, { TEMPORAL_CLI: executable, SHARED_TEMPORAL_ADDRESS: `127.0.0.1:${port}` });
 }

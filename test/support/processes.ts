@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from '@jest/globals';
 import { eventually } from './eventually.js';
@@ -10,6 +11,9 @@ import { eventually } from './eventually.js';
 export type Env = Record<string, string | undefined>;
 
 export const CLI = fileURLToPath(new URL('../../dist/client/cli/main.js', import.meta.url));
+
+/** These processes end before optimised code pays for itself. */
+const SHORT_LIVED = ['--no-opt', '--single-threaded', '--min-semi-space-size=16'];
 
 const cleanUps: (() => unknown)[] = [];
 
@@ -39,19 +43,21 @@ export const testEnv = (env: Env = {}): Env => ({
   ...env,
 });
 
+const endOf = (code: number | null, output: { stdout: string; stderr: string }) => ({
+  code,
+  ...output,
+  get json() {
+    return JSON.parse(output.stdout);
+  },
+});
+
 /** Starts `reactome-flow ARGS` as a process of its own. */
 export function launch(args: string[], env: Env) {
-  const child = spawn(process.execPath, [CLI, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, [...SHORT_LIVED, CLI, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
-  const ended = once(child, 'close').then(([code]) => ({
-    code: code as number | null,
-    ...output,
-    get json() {
-      return JSON.parse(output.stdout);
-    },
-  }));
+  const ended = once(child, 'close').then(([code]) => endOf(code, output));
   const kill = (signal: NodeJS.Signals = 'SIGKILL') => (child.kill(signal), ended);
   atEnd(kill);
 
@@ -66,5 +72,14 @@ export function launch(args: string[], env: Env) {
 
 export type Launched = ReturnType<typeof launch>;
 
-/** Runs `reactome-flow ARGS` to its end. */
-export const cli = (args: string[], env: Env) => launch(args, env).ended;
+/** Runs `reactome-flow ARGS` to its end as a process, which a command needs if it runs a worker. */
+export const cliProcess = (args: string[], env: Env) => launch(args, env).ended;
+
+/** Runs `reactome-flow ARGS` to its end in this process. */
+export async function cli(args: string[], env: Env) {
+  const { runCommand } = await import('../../client/cli/run-command.js');
+  const output = { stdout: '', stderr: '' };
+  const into = (name: string) => new Writable({ write: (chunk, _, done) => ((output[name] += chunk), done()) });
+  const { signal } = new AbortController();
+  return endOf(await runCommand(args, { env, signal, stdout: into('stdout'), stderr: into('stderr') }), output);
+}

@@ -1,6 +1,6 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hostNoticePath, readHostNotice, type HostNotice } from '../../config/home.js';
+import { hostInfoPath, readHostNotice, type HostInfo } from '../../config/home.js';
 import { DEFAULT_GSA_URL, type Settings } from '../../config/settings.js';
 import type { RunningWorker } from '../worker.js';
 import { temporalExecutable } from './executable.js';
@@ -9,13 +9,13 @@ import { reapServer, startServer, type TemporalServer } from './server.js';
 
 export interface HostOptions {
   settings: Settings;
-  /** `server` runs no activities; `command` adds a worker; `dev` adds the UI and a worker that stays. */
+  /** `server` runs no activities; `command` adds a worker; `dev` adds the UI and a long-running worker. */
   role: 'server' | 'command' | 'dev';
   say: (news: string) => void;
 }
 
 export interface Host {
-  notice: HostNotice;
+  info: HostInfo;
   /** Rejects if the worker fails. */
   failed: Promise<void>;
   stop(): Promise<void>;
@@ -46,9 +46,9 @@ async function workerFor({
 export async function startHost(options: HostOptions): Promise<Host> {
   const { settings, role, say } = options;
   const home = settings.home;
-  const noticePath = hostNoticePath(home);
-  const left = readHostNotice(home);
-  if (left) await reapServer(home, left.serverPid);
+  const infoPath = hostInfoPath(home);
+  const stale = readHostNotice(home);
+  if (stale) await reapServer(home, stale.serverPid);
 
   // Before the SDK's download can install a runtime of its own.
   if (role !== 'server') (await import('../runtime.js')).installRuntime(settings, role === 'dev');
@@ -59,11 +59,11 @@ export async function startHost(options: HostOptions): Promise<Host> {
     uiPort === undefined
       ? undefined
       : { uiUrl: `http://127.0.0.1:${uiPort}`, gsaUrl: settings.gsa.url ?? DEFAULT_GSA_URL };
-  const notice: HostNotice = { pid: process.pid, serverPid: 0, address: `127.0.0.1:${port}`, ready: false, dev };
+  const info: HostInfo = { pid: process.pid, serverPid: 0, address: `127.0.0.1:${port}`, ready: false, dev };
 
-  async function publish(change: Partial<HostNotice>): Promise<void> {
-    await writeFile(`${noticePath}.new`, JSON.stringify(Object.assign(notice, change)), { mode: 0o600 });
-    await rename(`${noticePath}.new`, noticePath);
+  async function publish(change: Partial<HostInfo>): Promise<void> {
+    await writeFile(`${infoPath}.new`, JSON.stringify(Object.assign(info, change)), { mode: 0o600 });
+    await rename(`${infoPath}.new`, infoPath);
   }
   const launch = (): Promise<TemporalServer> =>
     startServer({ executable, home, port, uiPort, onSpawn: (serverPid) => publish({ serverPid, ready: false }) });
@@ -76,7 +76,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
   async function restartWhenKilled(): Promise<void> {
     for (await server.exited; !stopping; await server.exited) {
       say('The embedded Temporal server stopped; starting it again.');
-      await reapServer(home, notice.serverPid);
+      await reapServer(home, info.serverPid);
       await launch().then(
         (restarted) => ((server = restarted), publish({ ready: true })),
         () => sleep(1000),
@@ -90,17 +90,17 @@ export async function startHost(options: HostOptions): Promise<Host> {
     stopping = true;
     await server.stop();
     await supervising;
-    await rm(noticePath, { force: true });
+    await rm(infoPath, { force: true });
   }
 
-  const worker = await startWorker(notice.address).catch(async (error: unknown) => {
+  const worker = await startWorker(info.address).catch(async (error: unknown) => {
     await stopServer();
     throw error;
   });
   await publish({ ready: true });
 
   return {
-    notice,
+    info,
     failed: worker?.stopped ?? new Promise(() => {}),
     async stop() {
       await worker?.stop();

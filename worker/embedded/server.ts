@@ -36,6 +36,12 @@ const TUNING = {
   'matching.numTaskqueueWritePartitions': 1,
 };
 
+export const serverArgs = (port: number): string[] => [
+  ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port), '--log-level', 'error'],
+  ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
+  ...attributeFlags(),
+];
+
 const databaseOf = (home: string): string => join(home, 'temporal', 'temporal.db');
 
 const accepts = (port: number): Promise<boolean> => {
@@ -73,25 +79,13 @@ export async function startServer({ executable, home, port, uiPort, onSpawn }: S
   await mkdir(folder, { recursive: true, mode: 0o700 });
 
   const args = [
-    ...[
-      'server',
-      'start-dev',
-      '--ip',
-      '127.0.0.1',
-      '--port',
-      String(port),
-      '--db-filename',
-      databaseOf(home),
-      '--log-level',
-      'error',
-    ],
+    ...serverArgs(port),
     ...(uiPort === undefined ? ['--headless'] : ['--ui-port', String(uiPort)]),
+    ...['--db-filename', databaseOf(home)],
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
-    ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
-    ...attributeFlags(),
   ];
   const log = openSync(logPath, 'w', 0o600);
-  // In a process group of its own, so that Ctrl-C reaches the worker while the server can still take its last words.
+  // In a process group of its own, so that Ctrl-C reaches the worker while the server can still answer it.
   const guardian = spawn(process.execPath, [GUARDIAN, executable, ...args], {
     stdio: ['pipe', 'pipe', log],
     detached: true,
@@ -117,12 +111,12 @@ export async function startServer({ executable, home, port, uiPort, onSpawn }: S
     }
   }
   await stop();
-  // After a panic, the cause stands above Go's stack trace.
-  const said = (await readFile(logPath, 'utf8'))
+  // After a panic, the cause is above Go's stack trace.
+  const logTail = (await readFile(logPath, 'utf8'))
     .replace(/\ngoroutine .*/s, '')
     .trim()
     .slice(-500);
-  throw new UnreachableError('temporal', `The embedded Temporal server did not start. ${said}`);
+  throw new UnreachableError('temporal', `The embedded Temporal server did not start. ${logTail}`);
 }
 
 async function commandLineOf(pid: number): Promise<string> {

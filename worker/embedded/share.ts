@@ -3,7 +3,7 @@ import { liveHost } from '../../config/home.js';
 import type { Host, HostOptions } from './host.js';
 import { tryLockHome } from './lock.js';
 
-const LOOK_EVERY_MS = 100;
+const POLL_MS = 100;
 
 /** Hosts the home if no other process does. */
 export async function tryHost(options: HostOptions): Promise<Host | undefined> {
@@ -47,7 +47,7 @@ export class SharedHome {
       this.#host = await tryHost(this.options);
       this.#host?.failed.catch(this.onFailure);
       if (this.#host || isSettled()) return;
-      await sleep(LOOK_EVERY_MS);
+      await sleep(POLL_MS);
     }
   }
 }

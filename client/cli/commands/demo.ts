@@ -4,7 +4,7 @@ import { parseSettings } from '../../../config/settings.js';
 import { follow } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { say } from '../output.js';
-import { startStandIns } from '../sandboxes.js';
+import { startSandboxes } from '../sandboxes.js';
 import { withSession } from '../session.js';
 
 const REQUEST = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 'MOCK', test: 'MCM' };
@@ -17,7 +17,7 @@ export const demo: Handler = async (invocation) => {
   const neutral = Object.entries(invocation.env).filter(
     ([name]) => name === 'TEMPORAL_CLI' || !/^(REACTOME|TEMPORAL)_/.test(name),
   );
-  const standIns = await startStandIns(
+  const sandboxes = await startSandboxes(
     { ...Object.fromEntries(neutral), REACTOME_FLOW_HOME: home, REACTOME_FLOW_POLL_INTERVAL: '300ms' },
     { loadMs: 100, analysisMs: 1000 },
   );
@@ -26,16 +26,16 @@ export const demo: Handler = async (invocation) => {
     'Running offline, on the sandbox: reactome-flow run EXAMPLE_MEL_RNA --factor condition --reference MOCK --test MCM',
   );
   try {
-    return await withSession({ ...invocation, env: standIns.env }, 'worker', async ({ flow }) => {
+    return await withSession('worker', async ({ flow }) => {
       const [output, lookup] = await Promise.all([
         flow.start(REQUEST).then((run) => follow(run, { ...invocation, flags })),
         flow.callTool('reactome_database_info'),
       ]);
       say(`A live lookup (reactome_database_info) ran beside it: ${lookup.outcome}`);
       return output;
-    });
+    })({ ...invocation, env: sandboxes.env });
   } finally {
-    await standIns.close();
+    await sandboxes.close();
     await rm(home, { recursive: true, force: true });
   }
 };

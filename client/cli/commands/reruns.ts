@@ -7,15 +7,15 @@ import { clip } from '../../../domain/text/format.js';
 import type { RerunSelection } from '../../index.js';
 import { rerunOptions } from '../../runs/rerun.js';
 import { followOrDetach } from '../follow.js';
-import type { Handler, Invocation } from '../invocation.js';
+import type { Handler } from '../invocation.js';
 import { aligned, EXIT, lines, paragraphs, say, type Output } from '../output.js';
 import { withSession, type Session } from '../session.js';
 
-async function rerunMany(selection: RerunSelection, session: Session, invocation: Invocation): Promise<Output> {
-  const { batch, skipped } = await session.flow.rerunMany(selection, parseInput(runOptions, invocation.fields));
+async function rerunMany(selection: RerunSelection, session: Session): Promise<Output> {
+  const { batch, skipped } = await session.flow.rerunMany(selection, parseInput(runOptions, session.fields));
   for (const { runId, message } of skipped) say(`${runId} is not rerun. ${message}`);
   const output = batch
-    ? await followOrDetach(batch, session, invocation)
+    ? await followOrDetach(batch, session)
     : {
         json: { batchId: null, rows: [] },
         text: 'Nothing to rerun. A run that a rerun has replaced is not run again.',
@@ -27,21 +27,19 @@ async function rerunMany(selection: RerunSelection, session: Session, invocation
   };
 }
 
+async function rerunIn(session: Session): Promise<Output> {
+  const [{ failed, olderThan }, [id]] = [session.flags, session.args];
+  if ((id === undefined) === (olderThan === undefined))
+    throw new InvalidInputError('Give a run, a batch, or --older-than RELEASE.');
+  if (failed && !isBatchId(id ?? '')) throw new InvalidInputError('--failed is for a batch.');
+  await session.expectWorker();
+  if (id === undefined) return rerunMany({ olderThanRelease: olderThan ?? 0 }, session);
+  if (isBatchId(id)) return rerunMany({ batch: id, failedOnly: failed }, session);
+  return followOrDetach(await session.flow.rerun(id, parseInput(rerunOptions, session.fields)), session);
+}
+
 export const rerun: Handler = (invocation) =>
-  withSession(invocation, invocation.flags.detach ? 'server' : 'worker', async (session) => {
-    const {
-      args: [id],
-      flags: { failed, olderThan },
-      fields,
-    } = invocation;
-    if ((id === undefined) === (olderThan === undefined))
-      throw new InvalidInputError('Give a run, a batch, or --older-than RELEASE.');
-    if (failed && !isBatchId(id ?? '')) throw new InvalidInputError('--failed is for a batch.');
-    await session.expectWorker();
-    if (id === undefined) return rerunMany({ olderThanRelease: olderThan ?? 0 }, session, invocation);
-    if (isBatchId(id)) return rerunMany({ batch: id, failedOnly: failed }, session, invocation);
-    return followOrDetach(await session.flow.rerun(id, parseInput(rerunOptions, fields)), session, invocation);
-  });
+  withSession(invocation.flags.detach ? 'server' : 'worker', rerunIn)(invocation);
 
 const TITLES = {
   becameSignificant: 'Became significant',
@@ -77,23 +75,21 @@ function datasetText(dataset: DatasetDiff): string {
   );
 }
 
-export const diff: Handler = (invocation) =>
-  withSession(invocation, 'nothing', async ({ flow }) => {
-    const [before = '', after = ''] = invocation.args;
-    if ([before, after].some(isBatchId))
-      throw new InvalidInputError('diff takes two runs. `result BATCH` shows what changed in each row of a rerun.');
-    const json = await flow.diff(before, after);
-    const changes = json.changes.map(({ what, before, after }) => [
-      what,
-      clip(before ?? '-', 48),
-      clip(after ?? '-', 48),
-    ]);
-    const text = paragraphs(
-      lines(...json.warnings.map((warning) => `Warning: ${warning}`)),
-      changes.length > 0
-        ? aligned([['Changed', before, after], ...changes])
-        : 'Inputs, parameters and release are the same.',
-      ...json.datasets.map(datasetText),
-    );
-    return { json, text };
-  });
+export const diff = withSession('nothing', async ({ flow, args: [before = '', after = ''] }) => {
+  if ([before, after].some(isBatchId))
+    throw new InvalidInputError('diff takes two runs. `result BATCH` shows what changed in each row of a rerun.');
+  const json = await flow.diff(before, after);
+  const changes = json.changes.map(({ what, before, after }) => [
+    what,
+    clip(before ?? '-', 48),
+    clip(after ?? '-', 48),
+  ]);
+  const text = paragraphs(
+    lines(...json.warnings.map((warning) => `Warning: ${warning}`)),
+    changes.length > 0
+      ? aligned([['Changed', before, after], ...changes])
+      : 'Inputs, parameters and release are the same.',
+    ...json.datasets.map(datasetText),
+  );
+  return { json, text };
+});

@@ -10,7 +10,7 @@ import { parseRunRequest } from '../../runs/requests.js';
 import { follow, followOrDetach } from '../follow.js';
 import type { Handler } from '../invocation.js';
 import { aligned, lines, say } from '../output.js';
-import { batchReading, runReading } from '../progress.js';
+import { batchProgress, runProgress } from '../progress.js';
 import { batchOutput, runOutput } from '../results.js';
 import { withSession } from '../session.js';
 
@@ -29,11 +29,8 @@ async function requestIn(file: string): Promise<Record<string, unknown>> {
 }
 
 export const run: Handler = async (invocation) => {
-  const {
-    args: [accession],
-    flags,
-    fields,
-  } = invocation;
+  const { flags, fields } = invocation;
+  const [accession] = invocation.args;
   if ((accession ?? fields.matrix ?? flags.request) === undefined)
     throw new InvalidInputError('Give an accession, --matrix FILE or --request FILE. `search WORDS` finds accessions.');
   if (accession !== undefined && /\.\w+$/.test(accession))
@@ -41,85 +38,74 @@ export const run: Handler = async (invocation) => {
   const inFile = flags.request === undefined ? {} : await requestIn(flags.request);
   const request = parseRunRequest({ ...inFile, ...fields, ...(accession !== undefined && { accession }) });
   if (flags.out !== undefined) checkNoOverwrite(flags.out, filesNamedIn(request));
-  return withSession(invocation, flags.detach ? 'server' : 'worker', async (session) => {
+  return withSession(flags.detach ? 'server' : 'worker', async (session) => {
     await session.expectWorker();
-    return followOrDetach(await session.flow.start(request), session, invocation);
-  });
+    return followOrDetach(await session.flow.start(request), session);
+  })(invocation);
 };
 
 const stalledAdvice = (id: string): string =>
   `Nothing is running in this home. \`reactome-flow wait ${id}\` carries on.`;
 
 const stateOf = (status: RunStatus): string =>
-  status.reason ? `${status.outcome} (${status.reason})` : runReading(status).words;
+  status.reason ? `${status.outcome} (${status.reason})` : runProgress(status).words;
 
-export const status: Handler = (invocation) =>
-  withSession(invocation, 'nothing', async ({ flow }) => {
-    const [id = ''] = invocation.args;
-    const json = await handleOf(flow, id).status();
-    const [words, stalled] =
-      'total' in json ? [batchReading(json).words, json.stage === 'stalled'] : [stateOf(json), json.stalled];
-    return {
-      json,
-      text: lines(`${id}: ${words}`, stalled && stalledAdvice(id), json.uiUrl && `In the Temporal UI: ${json.uiUrl}`),
-    };
-  });
+export const status = withSession('nothing', async ({ flow, args: [id = ''] }) => {
+  const json = await handleOf(flow, id).status();
+  const [words, stalled] =
+    'total' in json ? [batchProgress(json).words, json.stage === 'stalled'] : [stateOf(json), json.stalled];
+  return {
+    json,
+    text: lines(`${id}: ${words}`, stalled && stalledAdvice(id), json.uiUrl && `In the Temporal UI: ${json.uiUrl}`),
+  };
+});
 
-export const wait: Handler = (invocation) =>
-  withSession(invocation, 'worker', async (session) => {
-    const work = handleOf(session.flow, invocation.args[0] ?? '');
-    if ((await work.status()).stage !== 'ended') await session.expectWorker();
-    return follow(work, invocation);
-  });
+export const wait = withSession('worker', async (session) => {
+  const work = handleOf(session.flow, session.args[0] ?? '');
+  if ((await work.status()).stage !== 'ended') await session.expectWorker();
+  return follow(work, session);
+});
 
-export const result: Handler = (invocation) =>
-  withSession(invocation, 'nothing', async ({ flow }) => {
-    const {
-      args: [id = ''],
-      flags,
-    } = invocation;
-    if (!isBatchId(id)) return runOutput(await flow.run(id).result(), flags);
-    if (flags.for === 'model')
-      throw new InvalidInputError("A batch has no model's view. Ask for that of one of its rows.");
-    return batchOutput(await flow.batch(id).result(), flags);
-  });
+export const result = withSession('nothing', async ({ flow, flags, args: [id = ''] }) => {
+  if (!isBatchId(id)) return runOutput(await flow.run(id).result(), flags);
+  if (flags.for === 'model')
+    throw new InvalidInputError("A batch has no model's view. Ask for that of one of its rows.");
+  return batchOutput(await flow.batch(id).result(), flags);
+});
 
-export const cancel: Handler = (invocation) =>
-  withSession(invocation, 'worker', async (session) => {
-    const work = handleOf(session.flow, invocation.args[0] ?? '');
-    const live = (await work.status()).stage !== 'ended';
-    await work.cancel();
-    if (live) await session.expectWorker();
-    await work.wait({ signal: invocation.signal });
-    const json = await work.status();
-    return {
-      json,
-      text: `${work.id}${live ? '' : ' had already ended'}: ${'total' in json ? batchReading(json).words : json.outcome}`,
-    };
-  });
+export const cancel = withSession('worker', async (session) => {
+  const work = handleOf(session.flow, session.args[0] ?? '');
+  const live = (await work.status()).stage !== 'ended';
+  await work.cancel();
+  if (live) await session.expectWorker();
+  await work.wait({ signal: session.signal });
+  const json = await work.status();
+  return {
+    json,
+    text: `${work.id}${live ? '' : ' had already ended'}: ${'total' in json ? batchProgress(json).words : json.outcome}`,
+  };
+});
 
-export const erase: Handler = (invocation) =>
-  withSession(invocation, 'worker', async ({ flow }) => {
-    const [id = ''] = invocation.args;
-    await handleOf(flow, id).delete();
-    return { json: { [isBatchId(id) ? 'batchId' : 'runId']: id, deleted: true }, text: `Deleted ${id}.` };
-  });
+const erase = withSession('worker', async ({ flow, args: [id = ''] }) => {
+  await handleOf(flow, id).delete();
+  return { json: { [isBatchId(id) ? 'batchId' : 'runId']: id, deleted: true }, text: `Deleted ${id}.` };
+});
 
-export const list: Handler = (invocation) =>
-  withSession(invocation, 'nothing', async ({ flow }) => {
-    const { owner, ...filter } = parseInput(listFilter.extend({ owner: z.string().optional() }), invocation.fields);
-    const json = await (owner === undefined ? flow : flow.as(owner)).list(filter);
-    if (json.length === (filter.limit ?? DEFAULT_LIMIT))
-      say(`These are the newest ${json.length}. --limit shows more.`);
-    const rows = json.map((one) => [
-      one.runId,
-      one.createdAt.slice(0, 19),
-      stateOf(one) + (one.stalled ? ', stalled' : ''),
-      one.method,
-      one.sandbox ? 'SANDBOX' : one.release,
-    ]);
-    return {
-      json,
-      text: json.length === 0 ? 'No runs.' : aligned([['Run', 'Started (UTC)', 'State', 'Method', 'Release'], ...rows]),
-    };
-  });
+export { erase as delete };
+
+export const list = withSession('nothing', async ({ flow, flags }) => {
+  const { owner, ...filter } = parseInput(listFilter.extend({ owner: z.string().optional() }).strip(), flags);
+  const json = await (owner === undefined ? flow : flow.as(owner)).list(filter);
+  if (json.length === (filter.limit ?? DEFAULT_LIMIT)) say(`These are the newest ${json.length}. --limit shows more.`);
+  const rows = json.map((one) => [
+    one.runId,
+    one.createdAt.slice(0, 19),
+    stateOf(one) + (one.stalled ? ', stalled' : ''),
+    one.method,
+    one.sandbox ? 'SANDBOX' : one.release,
+  ]);
+  return {
+    json,
+    text: json.length === 0 ? 'No runs.' : aligned([['Run', 'Started (UTC)', 'State', 'Method', 'Release'], ...rows]),
+  };
+});

@@ -10,7 +10,7 @@ import { aligned, print, say } from '../output.js';
 
 const DEV_SANDBOX_PORT = 8461;
 
-const stopAsked = (signal: AbortSignal): Promise<unknown> =>
+const untilAborted = (signal: AbortSignal): Promise<unknown> =>
   signal.aborted ? Promise.resolve() : once(signal, 'abort');
 
 /** The one thing that a long-running command prints on stdout, once it is ready. */
@@ -46,27 +46,27 @@ export const dev: Handler = async (invocation) => {
       '`dev` runs a Temporal of its own. Unset TEMPORAL_ADDRESS, or use `worker` and `gateway`.',
     );
   }
-  const [{ startStandIns }, { freePort }, { startGateway }] = await Promise.all([
+  const [{ startSandboxes }, { freePort }, { startGateway }] = await Promise.all([
     import('../sandboxes.js'),
     import('../../../worker/embedded/ports.js'),
     import('../../gateway/server.js'),
   ]);
   // The same port each time if it is free, since runs are pinned to the address.
-  const standIns = flags.sandbox
-    ? await startStandIns(given.environment, { port: await freePort(DEV_SANDBOX_PORT) })
+  const sandboxes = flags.sandbox
+    ? await startSandboxes(given.environment, { port: await freePort(DEV_SANDBOX_PORT) })
     : undefined;
-  const settings = standIns ? parseSettings(standIns.env) : given;
+  const settings = sandboxes ? parseSettings(sandboxes.env) : given;
   const host = await hostWhenFree(settings, signal);
   try {
-    const { address, dev } = host.notice;
+    const { address, dev } = host.info;
     const token = settings.gateway.token ?? (await homeToken(settings.home));
     const served = await startGateway({ settings, token, anyPortIfBusy: true });
-    if (standIns) say('SANDBOX: until this stops, commands in this home get invented data.');
+    if (sandboxes) say('SANDBOX: until this stops, commands in this home get invented data.');
     announce({ gateway: served.url, token, ui: dev?.uiUrl, temporal: address, gsa: dev?.gsaUrl }, invocation);
-    await Promise.race([stopAsked(signal), host.failed]).finally(() => served.close());
+    await Promise.race([untilAborted(signal), host.failed]).finally(() => served.close());
   } finally {
     await host.stop();
-    await standIns?.close();
+    await sandboxes?.close();
   }
   return undefined;
 };
@@ -80,7 +80,7 @@ export const worker: Handler = async (invocation) => {
   (await import('../../../worker/runtime.js')).installRuntime(settings, true);
   const running = await (await import('../../../worker/standalone.js')).startStandaloneWorker(address, settings);
   announce({ worker: 'ready', temporal: address, store: running.dependencies.archive.store.location }, invocation);
-  await Promise.race([stopAsked(signal), running.stopped]).finally(() => running.stop());
+  await Promise.race([untilAborted(signal), running.stopped]).finally(() => running.stop());
   return undefined;
 };
 
@@ -92,7 +92,7 @@ export const gateway: Handler = async (invocation) => {
   const { startGateway } = await import('../../gateway/server.js');
   const served = await startGateway({ settings, token });
   announce({ gateway: served.url }, invocation);
-  await stopAsked(invocation.signal);
+  await untilAborted(invocation.signal);
   await served.close();
   return undefined;
 };
@@ -101,7 +101,7 @@ export const sandbox: Handler = async (invocation) => {
   const { startGsaSandbox } = await import('../../../sandbox/gsa/server.js');
   const { url, close } = await startGsaSandbox({ port: Number(invocation.flags.port ?? 0) });
   print({ json: { url }, text: url }, invocation.flags.json ?? false);
-  await stopAsked(invocation.signal);
+  await untilAborted(invocation.signal);
   await close();
   return undefined;
 };

@@ -3,7 +3,6 @@ import { invalid, parseToolCall } from '../../../domain/tools/live-tools.js';
 import type { Check } from '../../../domain/tools/probe.js';
 import type { ToolResult } from '../../index.js';
 import { unreachedTool, withLinks } from '../../lookups/live-tools.js';
-import type { Handler } from '../invocation.js';
 import { aligned, EXIT, lines, paragraphs, say } from '../output.js';
 import { withSession, type Session } from '../session.js';
 
@@ -23,14 +22,12 @@ async function call(session: Session, name: string, json: string): Promise<ToolR
   }
 }
 
-export const tool: Handler = (invocation) =>
-  withSession(invocation, 'worker', async (session) => {
-    const [name = '', args = '{}'] = invocation.args;
-    const json = await call(session, name, args);
-    const exit =
-      json.outcome === 'ok' ? EXIT.success : json.outcome === 'invalid' ? EXIT.badInput : exitFor(json.cause);
-    return { json, text: paragraphs(json.model, ...json.user.links.map(({ name, url }) => `${name}: ${url}`)), exit };
-  });
+export const tool = withSession('worker', async (session) => {
+  const [name = '', args = '{}'] = session.args;
+  const json = await call(session, name, args);
+  const exit = json.outcome === 'ok' ? EXIT.success : json.outcome === 'invalid' ? EXIT.badInput : exitFor(json.cause);
+  return { json, text: paragraphs(json.model, ...json.user.links.map(({ name, url }) => `${name}: ${url}`)), exit };
+});
 
 const checkCells = ({ name, ok, code, message, ms, bytes }: Check): string[] => [
   ok ? 'ok' : code === 'not_checked' ? '-' : 'FAILED',
@@ -39,16 +36,15 @@ const checkCells = ({ name, ok, code, message, ms, bytes }: Check): string[] => 
   ok || code === 'not_checked' ? message : `${code}: ${message}`,
 ];
 
-export const probe: Handler = (invocation) =>
-  withSession(invocation, 'worker', async ({ flow }) => {
-    const json = await flow.probe();
-    const { ok, server, toolsExposed, toolsWrapped, checks } = json;
-    const remedies = new Set(checks.flatMap(({ code, remedy }) => (remedy ? [`${code}: ${remedy}`] : [])));
-    const text = paragraphs(
-      server &&
-        `${server.name} ${server.version} exposes ${toolsExposed ?? 'an unknown number of'} tools; ${toolsWrapped} are wrapped.`,
-      aligned(checks.map(checkCells)),
-      lines(...remedies),
-    );
-    return { json, text, exit: ok ? EXIT.success : exitFor(checks.find((check) => !check.ok)?.code) };
-  });
+export const probe = withSession('worker', async ({ flow }) => {
+  const json = await flow.probe();
+  const { ok, server, toolsExposed, toolsWrapped, checks } = json;
+  const remedies = new Set(checks.flatMap(({ code, remedy }) => (remedy ? [`${code}: ${remedy}`] : [])));
+  const text = paragraphs(
+    server &&
+      `${server.name} ${server.version} exposes ${toolsExposed ?? 'an unknown number of'} tools; ${toolsWrapped} are wrapped.`,
+    aligned(checks.map(checkCells)),
+    lines(...remedies),
+  );
+  return { json, text, exit: ok ? EXIT.success : exitFor(checks.find((check) => !check.ok)?.code) };
+});

@@ -2,7 +2,7 @@ import { connect } from '../../../client/index.js';
 import { MELANOMA, MELANOMA_ARGS } from '../../support/deployment.js';
 import { eventually } from '../../support/eventually.js';
 import { asFlags, fileWith, ownData } from '../../support/files.js';
-import { atEnd, cli, scratchFolder, testEnv } from '../../support/processes.js';
+import { atEnd, cli, cliProcess, scratchFolder, testEnv } from '../../support/processes.js';
 import { valueLines } from './lines.js';
 
 function flagLines(command: string, help: string) {
@@ -50,7 +50,7 @@ export async function answerLines(sandbox, env) {
   atEnd(() => flow.close());
   const lines: string[] = [];
   async function note(subject: string, args: string[], more = {}) {
-    const { code, json } = await cli([...args, '--json'], { ...env, ...more });
+    const { code, json } = await (args[0] === 'demo' ? cliProcess : cli)([...args, '--json'], { ...env, ...more });
     lines.push(`exit ${subject} ${code}`, ...valueLines(`json ${subject}`, json));
     return { code, json };
   }
