@@ -150,7 +150,7 @@ test('the executable comes from TEMPORAL_CLI, then PATH, then the cache, then co
 
   script(bin, 'mamba', '/bin/mkdir -p "$5/bin" && echo "$@" > "$5/bin/temporal" && /bin/chmod +x "$5/bin/temporal"');
   expect(await find()).toBe(cached);
-  expect(readFileSync(cached, 'utf8')).toMatch(/--override-channels --channel conda-forge temporalio-cliProcess/);
+  expect(readFileSync(cached, 'utf8')).toMatch(/--override-channels --channel conda-forge temporalio-cli/);
   expect(filesIn(caches)).toEqual(['reactome-flow/temporal']);
   expect(await find({ PATH: '' })).toBe(cached);
   const onPath = script(bin, 'temporal');

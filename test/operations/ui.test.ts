@@ -58,10 +58,6 @@ describeInBrowser("Temporal's UI", () => {
   /** Opens a page and then its tabs, each until it shows the given words. Returns all that was shown or sent. */
   async function look(name: string, url: string, tabs: Record<string, string[]>) {
     const page = await newPage({ viewport: { width: 1400, height: 1000 }, reducedMotion: 'reduce' });
-    await page.route(
-      (to) => to.hostname !== '127.0.0.1',
-      (route) => route.abort(),
-    );
     const replies: Promise<string>[] = [];
     page.on('requestfinished', (request) => {
       if (request.url().includes('/api/'))
@@ -93,7 +89,7 @@ describeInBrowser("Temporal's UI", () => {
     }
     const sent = (await Promise.all(replies)).join('\n');
     const payloads = [...sent.matchAll(/"data":\s*"([\w+/=]+)"/g)].map(([, data]) => Buffer.from(data, 'base64'));
-    await page.close();
+    await page.goto('about:blank');
     return [...seen, sent, ...payloads].join('\n');
   }
 

@@ -143,7 +143,7 @@ function contract(fresh: () => Promise<Store>, unfinishedIn: (store: Store) => P
 
   test('a document keeps its first value, and is refused when changed or too new', async () => {
     const document = new Document(store, 'doc.json', z.string());
-    expect([await document.settle('MOCK'), await document.settle('MCM')]).toEqual(['MOCK', 'MOCK']);
+    expect([await document.createOrRead('MOCK'), await document.createOrRead('MCM')]).toEqual(['MOCK', 'MOCK']);
     const stored = await read('doc.json');
     await store.write('doc.json', bytes(stored.replace('MOCK', 'MCM')));
     await expect(document.read()).rejects.toMatchObject({ fault: 'corrupt' });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { afterAll, afterEach, beforeAll, describe } from '@jest/globals';
-import type { Browser, BrowserContextOptions } from 'playwright-core';
+import { afterAll, beforeAll, describe } from '@jest/globals';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 
 const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
   .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
@@ -10,16 +10,29 @@ const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
 /** Tests that need Chromium. They are skipped, visibly, where there is none on PATH. */
 export const describeInBrowser = executablePath ? describe : describe.skip;
 
-/** Call it inside `describeInBrowser`: one browser for the block, and a function that opens a fresh page in it. */
+/** Call it inside `describeInBrowser`: one browser for the block, and a function that gives a blank page in it. */
 export function useBrowser() {
   let browser: Browser;
+  const pages = new Map<string, Page>();
   beforeAll(async () => {
     const { chromium } = await import('playwright-core');
     // Only loopback resolves, so a page under test cannot reach the internet.
-    const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'];
+    const args = [
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+      '--no-proxy-server',
+      '--disable-gpu',
+    ];
     browser = await chromium.launch({ executablePath, args });
   });
-  afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
   afterAll(() => browser?.close());
-  return (options?: BrowserContextOptions) => browser.newPage(options);
+
+  // A new page costs a second or more, so one is kept for each set of options.
+  return async (options: BrowserContextOptions = {}) => {
+    const page = pages.get(JSON.stringify(options)) ?? (await browser.newPage(options));
+    pages.set(JSON.stringify(options), page);
+    page.removeAllListeners('console').removeAllListeners('pageerror');
+    page.removeAllListeners('request').removeAllListeners('requestfinished');
+    await page.goto('about:blank');
+    return page;
+  };
 }

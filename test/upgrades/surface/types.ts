@@ -41,8 +41,11 @@ export function typeLines(): string[] {
     const inside = [...above, type];
     if (above.length > 0 && handles.has(type)) yield `${path}: ${handles.get(type)}`;
     else if (type.isUnion()) for (const one of type.types) yield* walk(one, path, inside);
-    else if (type.isLiteral()) yield `${path} = ${JSON.stringify(type.value)}`;
-    else if (type.flags & ts.TypeFlags.BooleanLike) yield `${path}: boolean`;
+    else if (type.isLiteral()) {
+      yield `${path} = ${JSON.stringify(type.value)}`;
+      // What comes back may be narrowed to a list of values. A parameter may not.
+      if (!/\(\d+\)/.test(path)) yield `${path}: ${typeof type.value}`;
+    } else if (type.flags & ts.TypeFlags.BooleanLike) yield `${path}: boolean`;
     else if (type.flags & (ts.TypeFlags.String | ts.TypeFlags.Number)) yield `${path}: ${checker.typeToString(type)}`;
     else if (Object.hasOwn(WRAPPERS, type.symbol?.name))
       yield* walk(checker.getTypeArguments(type)[0], path + WRAPPERS[type.symbol.name], inside);
