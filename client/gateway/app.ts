@@ -5,7 +5,7 @@ import { describeIssues } from '../../domain/errors.js';
 import { InvalidInputError, NotFoundError, type ReactomeFlow } from '../index.js';
 import type { App, Caller } from './caller.js';
 import { eventSender } from './events.js';
-import { traceOf, type Log } from './log.js';
+import { loggerOptions, traceOf } from './log.js';
 import { describeRoutes } from './openapi.js';
 import { problemOf, Refusal, sendProblem } from './problems.js';
 import { batchRoutes } from './routes/batches.js';
@@ -19,7 +19,7 @@ import { bearsToken } from './token.js';
 export interface AppSetup extends UploadSetup {
   flow: ReactomeFlow;
   token: string;
-  log: Log;
+  logLevel?: string;
   /** Aborted when the gateway begins to stop. */
   closing: AbortSignal;
 }
@@ -27,7 +27,7 @@ export interface AppSetup extends UploadSetup {
 const RECEIVE_MS = 15 * 60_000;
 const namedIds = z.object({ runId: z.string().optional(), batchId: z.string().optional() });
 
-function logWhenDone(request: FastifyRequest, { raw }: FastifyReply, log: Log): void {
+function logWhenDone(request: FastifyRequest, { raw }: FastifyReply): void {
   const began = performance.now();
   raw.once('close', () => {
     const [route, status] = [request.routeOptions.url, raw.headersSent ? raw.statusCode : undefined];
@@ -36,7 +36,11 @@ function logWhenDone(request: FastifyRequest, { raw }: FastifyReply, log: Log): 
     const routine = status === 200 && (route === '/health' || route === '/ready');
     const level = status === 500 ? 'error' : (status ?? 0) > 500 ? 'warn' : routine ? 'debug' : 'info';
     const fields = { method: request.method, route, status, ms: Math.round(performance.now() - began) };
-    log(level, raw.writableFinished ? 'Request answered' : 'Caller left', { ...fields, ...ids, ...request.noted });
+    // Not `request.log`, which would add a request id.
+    request.server.log[level](
+      { ...fields, ...ids, ...request.noted },
+      raw.writableFinished ? 'Request answered' : 'Caller left',
+    );
   });
 }
 
@@ -68,8 +72,9 @@ async function addOwnedRoutes(app: App, setup: AppSetup): Promise<void> {
 }
 
 export async function createApp(setup: AppSetup): Promise<App> {
-  const { flow, token, log, closing } = setup;
+  const { flow, token, logLevel, closing } = setup;
   const app = Fastify({
+    logger: loggerOptions(logLevel),
     requestTimeout: RECEIVE_MS,
     return503OnClosing: false,
     exposeHeadRoutes: false,
@@ -92,7 +97,7 @@ export async function createApp(setup: AppSetup): Promise<App> {
 
   app.addHook('onRequest', async (request, reply) => {
     request.noted = {};
-    logWhenDone(request, reply, log);
+    logWhenDone(request, reply);
     reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
     closing.throwIfAborted();
     if (request.routeOptions.url !== '/health' && !bearsToken(request.headers.authorization, token))

@@ -1,34 +1,43 @@
+import type { FastifyServerOptions } from 'fastify';
+import { z } from 'zod';
 import { codeOf } from '../../domain/errors.js';
 
-const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
-export type Level = (typeof LEVELS)[number];
+/** Where an error came from: its code or class, and its file and line. */
+export const trace = z.object({ kind: z.string(), at: z.string() }).partial();
+export type Trace = z.infer<typeof trace>;
 
-/** All that a line can hold. There is no place for a URL, a header, a body or an error's message. */
-export interface LogFields {
-  method?: string;
-  /** The route's pattern. */
-  route?: string;
-  status?: number;
-  ms?: number;
-  code?: string;
-  runId?: string;
-  batchId?: string;
-  kind?: string;
-  at?: string;
-}
+const [text, number] = [z.string().optional(), z.number().optional()];
+/** The allow-list. `route` is the pattern, not the URL. */
+const fields = trace.extend({
+  method: text,
+  route: text,
+  status: number,
+  ms: number,
+  code: text,
+  runId: text,
+  batchId: text,
+});
+export type LogFields = z.infer<typeof fields>;
 
-export type Log = (level: Level, message: string, fields?: LogFields) => void;
+const ownCall = z.tuple([fields, z.enum(['Gateway listening', 'Gateway stopped', 'Request answered', 'Caller left'])]);
 
-/** JSON lines on stderr, shaped like the worker's. */
-export const createLog =
-  (least: Level = 'info'): Log =>
-  (level, message, fields) => {
-    if (LEVELS.indexOf(level) < LEVELS.indexOf(least)) return;
-    process.stderr.write(`${JSON.stringify({ time: new Date().toISOString(), level, message, ...fields })}\n`);
-  };
+/** JSON lines on stderr, like the worker's. Fastify's own calls quote URLs and errors, so they are dropped. */
+export const loggerOptions = (level = 'info'): FastifyServerOptions['logger'] => ({
+  level,
+  stream: process.stderr,
+  base: null,
+  messageKey: 'message',
+  timestamp: () => `,"time":"${new Date().toISOString()}"`,
+  formatters: { level: (level) => ({ level }) },
+  hooks: {
+    logMethod(args, write) {
+      const allowed = ownCall.safeParse(args).data;
+      if (allowed) write.apply(this, allowed);
+    },
+  },
+});
 
-/** What kind of error it was, and where it was thrown. */
-export function traceOf(error: unknown): Pick<LogFields, 'kind' | 'at'> {
+export function traceOf(error: unknown): Trace {
   if (!(error instanceof Error)) return {};
   const frames = error.stack?.split(error.message).at(-1);
   return { kind: codeOf(error) ?? error.name, at: frames?.match(/[\w.-]+\.js:\d+/)?.[0] };

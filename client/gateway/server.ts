@@ -4,7 +4,6 @@ import { codeOf, InvalidInputError } from '../../domain/errors.js';
 import { openFlow } from '../flow.js';
 import { createApp } from './app.js';
 import { openIncoming } from './incoming.js';
-import { createLog } from './log.js';
 import { stopping } from './problems.js';
 
 const DEFAULT_PORT = 8460;
@@ -23,14 +22,13 @@ export interface Gateway {
 }
 
 export async function startGateway({ settings, token, anyPortIfBusy }: GatewayOptions): Promise<Gateway> {
-  const [host, asked] = [settings.serving.host, settings.gateway.port];
-  const log = createLog(settings.serving.logLevel);
+  const [{ host, logLevel }, asked] = [settings.serving, settings.gateway.port];
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
 
   const [flow, incoming] = [await openFlow(settings), await openIncoming(settings.home)];
   const uploads = { env: settings.environment, incoming: incoming.folder, mostBytes: settings.limits.maxMatrixBytes };
-  const app = await createApp({ flow, token, log, closing: closing.signal, ...uploads });
+  const app = await createApp({ flow, token, logLevel, closing: closing.signal, ...uploads });
 
   async function close(): Promise<void> {
     closing.abort(stopping());
@@ -38,7 +36,7 @@ export async function startGateway({ settings, token, anyPortIfBusy }: GatewayOp
     await app.close();
     clearTimeout(impatience);
     await Promise.all([flow.close(), incoming.release()]);
-    log('info', 'Gateway stopped');
+    app.log.info({}, 'Gateway stopped');
   }
 
   async function listen(port: number): Promise<string> {
@@ -52,6 +50,6 @@ export async function startGateway({ settings, token, anyPortIfBusy }: GatewayOp
   }
 
   const url = await listen(asked ?? DEFAULT_PORT);
-  log('info', 'Gateway listening');
+  app.log.info({}, 'Gateway listening');
   return { url, close };
 }
