@@ -109,7 +109,8 @@ export async function createApp(setup: AppSetup): Promise<App> {
   app.setErrorHandler((error, request, reply) => {
     const interrupted = closing.aborted && error instanceof Error && error.name === 'AbortError';
     const found = problemOf(interrupted ? closing.reason : error);
-    Object.assign(request.noted, { code: found.code }, found.code === 'unexpected' && traceOf(error));
+    const trace = error instanceof Refusal ? error.trace : traceOf(error);
+    Object.assign(request.noted, { code: found.code }, found.code === 'unexpected' && trace);
     sendProblem(reply, found);
   });
   app.setNotFoundHandler(() => {

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { codeOf, ERROR_CODES, type ErrorCode } from '../../domain/errors.js';
 import { inspection } from '../../domain/reading/inspection.js';
 import { BadRowsError, FlowError, LimitError, StoreError } from '../index.js';
+import type { Trace } from './log.js';
 
 /** RFC 9457. `detail`, `inspection` and `problems` can quote the user's data, so they are not for a model. */
 export const problem = z
@@ -21,7 +22,10 @@ export type Problem = Omit<z.infer<typeof problem>, 'title'>;
 
 /** An answer that only the gateway gives. */
 export class Refusal extends Error {
-  constructor(readonly problem: Problem) {
+  constructor(
+    readonly problem: Problem,
+    readonly trace?: Trace,
+  ) {
     super(problem.code);
   }
 }

@@ -1,8 +1,7 @@
-import { on } from 'node:events';
-import { parentPort } from 'node:worker_threads';
 import { z } from 'zod';
-import { connect, NotFoundError } from '../index.js';
+import { connect, NotFoundError, type ReactomeFlow } from '../index.js';
 import { uploadRequest } from '../uploads/stage.js';
+import { traceOf } from './log.js';
 import { problemOf } from './problems.js';
 
 const job = z.union([
@@ -11,9 +10,10 @@ const job = z.union([
 ]);
 export type Job = z.infer<typeof job>;
 
-const flow = await connect();
+let flow: ReactomeFlow | undefined;
 
-async function carryOut(asked: Job): Promise<object> {
+async function run(asked: Job): Promise<object> {
+  flow ??= await connect();
   const own = flow.as(asked.owner);
   if ('upload' in asked) return own.stageUpload(asked.upload);
   const files = (await own.run(asked.runId).result()).files();
@@ -22,13 +22,9 @@ async function carryOut(asked: Job): Promise<object> {
   throw new NotFoundError(`There is no such file. This run has: ${files.map(({ name }) => name).join(', ')}.`);
 }
 
-for await (const [message] of parentPort ? on(parentPort, 'message') : []) {
-  try {
-    parentPort?.postMessage({ done: await carryOut(job.parse(message)) });
-  } catch (error) {
-    // An error loses its class on the way to another thread.
-    const refused = problemOf(error);
-    if (refused.code === 'unexpected') throw error;
-    parentPort?.postMessage({ refused });
-  }
-}
+/** Piscina's entry point. An error would lose its class between threads, so it is returned as data. */
+export default (message: unknown): Promise<object> =>
+  run(job.parse(message)).then(
+    (done) => ({ done }),
+    (error: unknown) => ({ refused: problemOf(error), trace: traceOf(error) }),
+  );

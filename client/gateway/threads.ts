@@ -1,49 +1,35 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
+import { Piscina } from 'piscina';
 import { z } from 'zod';
 import type { Environment } from '../../config/settings.js';
+import type { App } from './caller.js';
+import { trace } from './log.js';
 import { problem, Refusal } from './problems.js';
 import type { Job } from './thread.js';
 
-const AT_ONCE = 2;
+const MAX_THREADS = 2;
+const filename = new URL('./thread.js', import.meta.url).href;
+const answer = z.union([z.object({ refused: problem.omit({ title: true }), trace }), z.object({ done: z.unknown() })]);
 
-const answer = z.union([z.object({ refused: problem.omit({ title: true }) }), z.object({ done: z.unknown() })]);
+type RunJob = <T>(job: Job, result: z.ZodType<T>, signal: AbortSignal) => Promise<T>;
 
-/** Does in threads what would stall other requests. Unless it is to be reused, a thread ends with its job. */
-export class Threads {
-  readonly #inTurn = pLimit(AT_ONCE);
-  readonly #idle = new Set<Worker>();
+/** Runs CPU-heavy jobs in threads. Without `reuse`, a thread ends with its job, which frees its memory. */
+export function threadRunner(app: App, environment: Environment, { reuse }: { reuse: boolean }): RunJob {
+  const env = Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== undefined));
+  // Atomics would block an idle thread's event loop, which serves its Temporal connection.
+  const options = { env, minThreads: 0, maxThreads: MAX_THREADS, idleTimeout: Infinity, atomics: 'disabled' } as const;
+  // An idle thread that fails is replaced at the next job.
+  const createPool = (): Piscina<Job, unknown> => new Piscina<Job, unknown>(options).on('error', () => {});
+  const shared = reuse ? createPool() : undefined;
+  app.addHook('onClose', async () => shared?.destroy());
+  // Piscina's own queue stalls when its last thread is aborted.
+  const limit = pLimit(MAX_THREADS);
 
-  constructor(
-    private readonly env: Environment,
-    private readonly options: { reuse: boolean },
-  ) {}
-
-  async run<T>(job: Job, result: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    const answered = await this.#inTurn(() => this.#ask(job, signal));
-    if ('refused' in answered) throw new Refusal(answered.refused);
-    return result.parse(answered.done);
-  }
-
-  async #ask(job: Job, signal: AbortSignal): Promise<z.infer<typeof answer>> {
-    signal.throwIfAborted();
-    const [thread = this.#start()] = this.#idle;
-    this.#idle.delete(thread);
-    try {
-      thread.postMessage(job);
-      const messages: unknown[] = await once(thread, 'message', { signal });
-      if (this.options.reuse) this.#idle.add(thread);
-      return answer.parse(messages[0]);
-    } finally {
-      if (this.#idle.has(thread)) thread.unref();
-      else await thread.terminate();
-    }
-  }
-
-  #start(): Worker {
-    const env = Object.fromEntries(Object.entries(this.env).filter(([, value]) => value !== undefined));
-    const thread = new Worker(new URL('./thread.js', import.meta.url), { env });
-    return thread.on('error', () => this.#idle.delete(thread));
-  }
+  return (job, result, signal) =>
+    limit(async () => {
+      const pool = shared ?? createPool();
+      const answered = answer.parse(await pool.run(job, { filename, signal }).finally(() => reuse || pool.destroy()));
+      if ('refused' in answered) throw new Refusal(answered.refused, answered.trace);
+      return result.parse(answered.done);
+    });
 }

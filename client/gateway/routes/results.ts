@@ -6,7 +6,7 @@ import { userView } from '../../../domain/results/user-view.js';
 import type { App, Caller } from '../caller.js';
 import { download, madeFile } from '../downloads.js';
 import { runDiff, textOf } from '../schemas.js';
-import { Threads } from '../threads.js';
+import { threadRunner } from '../threads.js';
 import { params } from './runs.js';
 
 const top = (most: number): z.ZodType<{ top?: number }> =>
@@ -14,7 +14,7 @@ const top = (most: number): z.ZodType<{ top?: number }> =>
 
 export function resultRoutes(app: App, env: Environment): void {
   // Starting a thread takes longer than making a report.
-  const makers = new Threads(env, { reuse: true });
+  const inThread = threadRunner(app, env, { reuse: true });
 
   app.get(
     '/runs/:runId/model',
@@ -54,7 +54,7 @@ export function resultRoutes(app: App, env: Environment): void {
 
   const response = { 200: textOf('*/*', 'The file, as an attachment') };
   const send = async ({ owner, left }: Caller, reply: FastifyReply, runId: string, file: string): Promise<string> =>
-    download(reply, runId, await makers.run({ owner, runId, file }, madeFile, left));
+    download(reply, runId, await inThread({ owner, runId, file }, madeFile, left));
 
   app.get(
     '/runs/:runId/files/:name',

@@ -8,7 +8,7 @@ import { Allowance } from '../allowance.js';
 import type { App } from '../caller.js';
 import { Refusal } from '../problems.js';
 import { uploadOptions } from '../schemas.js';
-import { Threads } from '../threads.js';
+import { threadRunner } from '../threads.js';
 import { receiveForm } from '../upload-form.js';
 
 export interface UploadSetup {
@@ -23,8 +23,7 @@ const staged = z.object({ uploadId: z.string().optional(), inspection });
 export async function uploadRoutes(app: App, { env, incoming, mostBytes }: UploadSetup): Promise<void> {
   await app.register(multipart);
   const uploads = new Allowance('uploads', { each: 4, total: 16 });
-  // Ending the thread frees all that a large file took.
-  const readers = new Threads(env, { reuse: false });
+  const inThread = threadRunner(app, env, { reuse: false });
 
   const schema = {
     operationId: 'upload',
@@ -40,7 +39,7 @@ export async function uploadRoutes(app: App, { env, incoming, mostBytes }: Uploa
       const folder = await mkdtemp(join(incoming, 'upload-'));
       try {
         left.throwIfAborted();
-        return await readers.run({ owner, upload: await receiveForm(request, folder, mostBytes) }, staged, left);
+        return await inThread({ owner, upload: await receiveForm(request, folder, mostBytes) }, staged, left);
       } finally {
         await rm(folder, { recursive: true, force: true, maxRetries: 3 });
       }
