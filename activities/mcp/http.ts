@@ -1,5 +1,6 @@
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { CancelledNotificationSchema, isJSONRPCRequest, type RequestId } from '@modelcontextprotocol/sdk/types.js';
+import { createParser } from 'eventsource-parser';
 import { McpFailure, systemCode } from './failure.js';
 import { badReply, MAX_MESSAGE_LENGTH, oversized, parseJson, readIncoming } from './shapes.js';
 
@@ -96,10 +97,10 @@ async function* wholeBody(response: Response): AsyncGenerator<string> {
 }
 
 async function* eventData(response: Response): AsyncGenerator<string> {
-  let unfinished = '';
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(data) });
   for await (const chunk of chunks(response)) {
-    const events = (unfinished + chunk).split(/\r?\n\r?\n/);
-    unfinished = events.pop() ?? '';
-    for (const event of events) yield event.match(/(?<=^data:).*/gm)?.join('\n') ?? '';
+    parser.feed(chunk);
+    yield* events.splice(0);
   }
 }

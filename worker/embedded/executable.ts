@@ -1,42 +1,26 @@
 import { execFile } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import which from 'which';
 import type { Environment, Settings } from '../../config/settings.js';
 import { InvalidInputError, UnreachableError } from '../../domain/errors.js';
 
 const SUFFIX = process.platform === 'win32' ? '.exe' : '';
 
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+const isExecutable = (path: string): boolean => which.sync(resolve(path), { nothrow: true }) !== null;
 
-const onPath = (name: string, { PATH = '' }: Environment): string | undefined =>
-  PATH.split(delimiter)
-    .filter(Boolean)
-    .map((folder) => join(folder, name + SUFFIX))
-    .find(isExecutable);
+function onPath(name: string, { PATH = '' }: Environment): string | undefined {
+  // `which` reads an empty entry as the working directory.
+  const path = PATH.split(delimiter).filter(Boolean).join(delimiter);
+  return (path && which.sync(name + SUFFIX, { path, nothrow: true })) || undefined;
+}
 
 async function fromConda(conda: string, scratch: string, env: Environment): Promise<string> {
   const prefix = join(scratch, 'conda');
-  const args = [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    prefix,
-    '--override-channels',
-    '--channel',
-    'conda-forge',
-    'temporalio-cli',
-  ];
+  const args = ['create', '--yes', '--quiet', '--prefix', prefix];
+  args.push('--override-channels', '--channel', 'conda-forge', 'temporalio-cli');
   await promisify(execFile)(conda, args, { env, maxBuffer: Infinity });
   // Copied, because conda may have linked it to a package cache that gets cleaned.
   const copy = join(scratch, 'copy');
