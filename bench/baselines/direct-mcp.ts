@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { LOOKUP } from '../rig/dev.js';
-import { built, type Lab } from '../rig/lab.js';
+import { LOOKUP } from '../harness/dev.js';
+import { built, type Lab } from '../harness/bench.js';
 
 /** The same lookup on the same kind of server, by the SDK alone. */
 export async function connectDirectly(lab: Lab): Promise<() => Promise<void>> {

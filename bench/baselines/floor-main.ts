@@ -1,6 +1,6 @@
 // The least that Temporal can cost: a worker whose activities do nothing. Its argument is the server's address.
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { built } from '../rig/lab.js';
+import { built } from '../harness/bench.js';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 const taskQueue = 'floor';

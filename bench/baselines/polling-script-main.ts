@@ -1,5 +1,5 @@
 // One analysis by the 1 s script in a process of its own, so that its memory can be told: URL ACCESSION.
-import { MELANOMA } from '../rig/service.js';
+import { MELANOMA } from '../harness/service.js';
 import { analyseByScript } from './polling-script.js';
 
 const [url = '', accession = MELANOMA.accession] = process.argv.slice(2);

@@ -1,7 +1,7 @@
 // An analysis with no durability, as the existing clients do it: ask, sleep, ask again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { MELANOMA } from '../rig/service.js';
+import type { MELANOMA } from '../harness/service.js';
 
 const status = z.object({ status: z.string() });
 const summary = z.object({

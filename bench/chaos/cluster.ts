@@ -8,7 +8,7 @@ import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { temporalExecutable } from '../../worker/embedded/executable.js';
 import { freePort } from '../../worker/embedded/ports.js';
 import { startServer, type ServerOptions, type TemporalServer } from '../../worker/embedded/server.js';
-import { Census, sigkill } from './census.js';
+import { Census, sigkill } from './processes.js';
 import type { Evidence } from './evidence.js';
 import { MARKER } from './inputs.js';
 import { QUEUE_PATIENCE_MS } from './rules/admission.js';

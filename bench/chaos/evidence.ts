@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { plan, strikeKind } from './plan.js';
+import { plan, strikeKind } from './scenario.js';
 
 /** A job that the sandbox accepted. */
 const job = z.object({

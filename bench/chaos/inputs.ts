@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { OwnDataset } from '../../sandbox/gsa/catalogue.js';
 import type { GenomeOptions } from '../../sandbox/gsa/genome.js';
 import type { AnalysisInput } from '../../sandbox/gsa/result.js';
-import { Dice, times } from './dice.js';
-import type { PlannedRun } from './plan.js';
+import { Dice, times } from './random.js';
+import type { PlannedRun } from './scenario.js';
 
 /** Part of everything that only the user may see. No id can hold it, since ids have no "u". */
 export const MARKER = 'hushhush';

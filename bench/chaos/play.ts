@@ -1,7 +1,7 @@
 // Plays one round with the build that this file is part of, and saves the evidence: play.js SEED RUNS FOLDER
-import { descendantsOf, sigkill } from './census.js';
+import { descendantsOf, sigkill } from './processes.js';
 import { saveEvidence } from './evidence.js';
-import { makePlan } from './plan.js';
+import { makePlan } from './scenario.js';
 import { playRound } from './round.js';
 
 // A round that is interrupted, or throws, takes its deployment with it.

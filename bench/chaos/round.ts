@@ -5,16 +5,16 @@ import { gateId } from '../../domain/temporal/contract.js';
 import { startGsaSandbox, type GsaSandbox } from '../../sandbox/gsa/server.js';
 import { serviceHash } from '../../store/archive.js';
 import { Cluster } from './cluster.js';
-import { times } from './dice.js';
-import { libraryDoor, type Data } from './door.js';
+import { times } from './random.js';
+import { libraryDoor, type Data } from './client.js';
 import { tally, type Doubt, type Evidence } from './evidence.js';
-import { gatewayDoor } from './gateway-door.js';
+import { gatewayDoor } from './gateway-client.js';
 import { accessionOf, GENOME, publicDataset, writeFiles } from './inputs.js';
 import { Operator } from './operator.js';
-import type { Plan, PlannedRun } from './plan.js';
-import { dealStrikes } from './strikes.js';
+import type { Plan, PlannedRun } from './scenario.js';
+import { dealStrikes } from './disruptions.js';
 import { Users } from './users.js';
-import { Weather } from './weather.js';
+import { Weather } from './service-faults.js';
 
 /** With no new job and no ending for this long, the users give up and the checker is shown what there is. */
 const STALL_MS = 150_000;

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { codeOf } from '../../domain/errors.js';
 import { rowRunId } from '../../domain/temporal/contract.js';
-import { isFinal, type Data, type Door } from './door.js';
+import { isFinal, type Data, type Door } from './client.js';
 import type { ToolCall, Visit } from './evidence.js';
 import { choicesOf, MARKER } from './inputs.js';
-import { isCancelled, type Order, type PlannedRun } from './plan.js';
+import { isCancelled, type Order, type PlannedRun } from './scenario.js';
 import { until } from './until.js';
 
 const RETRY_MS = 700;

@@ -1,10 +1,10 @@
 import { parseSettings } from '../../config/settings.js';
 import { figure, megabytes, percent, seconds, times, type Findings } from '../report.js';
-import { analyse, startDev, type Dev } from '../rig/dev.js';
-import type { Lab } from '../rig/lab.js';
-import { costOf } from '../rig/memory.js';
-import { sum } from '../rig/samples.js';
-import { MELANOMA, SMALL, startService } from '../rig/service.js';
+import { analyse, startDev, type Dev } from '../harness/dev.js';
+import type { Lab } from '../harness/bench.js';
+import { costOf } from '../harness/memory.js';
+import { sum } from '../harness/samples.js';
+import { MELANOMA, SMALL, startService } from '../harness/service.js';
 
 const ANALYSIS_MS = 5000;
 /** Where Temporal starts to warn. It ends a workflow at five times as many. */

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { connectDirectly } from '../baselines/direct-mcp.js';
 import { millis, times, type Findings, type Row } from '../report.js';
-import { completed, lookUp, openRun, startDev } from '../rig/dev.js';
-import { built, type Lab } from '../rig/lab.js';
-import { interleaved, median, timed } from '../rig/samples.js';
-import { MELANOMA, SMALL, startService } from '../rig/service.js';
+import { completed, lookUp, openRun, startDev } from '../harness/dev.js';
+import { built, type Lab } from '../harness/bench.js';
+import { interleaved, median, timed } from '../harness/samples.js';
+import { MELANOMA, SMALL, startService } from '../harness/service.js';
 
 const againstFloor = (measure: string, ms: number, floorMs: number, most: number): Row => ({
   measure,

@@ -1,7 +1,7 @@
 import { seconds, type Findings } from '../report.js';
-import { CLI } from '../rig/dev.js';
-import type { Lab } from '../rig/lab.js';
-import { interleaved, median, repeated, timed } from '../rig/samples.js';
+import { CLI } from '../harness/dev.js';
+import type { Lab } from '../harness/bench.js';
+import { interleaved, median, repeated, timed } from '../harness/samples.js';
 
 /** Whole commands, from starting the process to its exit. */
 export async function commands(lab: Lab): Promise<Findings> {

@@ -1,8 +1,8 @@
 import type { Environment } from '../../config/settings.js';
 import { figure, type Findings } from '../report.js';
-import { completed, openRun, startDev } from '../rig/dev.js';
-import type { Lab } from '../rig/lab.js';
-import { startService, type Service } from '../rig/service.js';
+import { completed, openRun, startDev } from '../harness/dev.js';
+import type { Lab } from '../harness/bench.js';
+import { startService, type Service } from '../harness/service.js';
 
 /** What half an hour takes at the default interval, which is 0.9 s while an analysis gives no sign of its end. */
 const POLLS_IN_30_MINUTES = 2000;

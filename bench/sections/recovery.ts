@@ -1,9 +1,9 @@
 import { liveHost } from '../../config/home.js';
 import { seconds, type Findings } from '../report.js';
-import { completed, openRun, startDev } from '../rig/dev.js';
-import type { Lab } from '../rig/lab.js';
-import { repeated } from '../rig/samples.js';
-import { startService } from '../rig/service.js';
+import { completed, openRun, startDev } from '../harness/dev.js';
+import type { Lab } from '../harness/bench.js';
+import { repeated } from '../harness/samples.js';
+import { startService } from '../harness/service.js';
 
 /** Kills the server, and then the worker, under runs that are being polled. */
 export async function recovery(lab: Lab): Promise<Findings> {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Run } from '../../client/index.js';
 import { megabytes, seconds, times, type Findings, type Row } from '../report.js';
-import { analyse, completed, startDev } from '../rig/dev.js';
-import { built, type Lab } from '../rig/lab.js';
-import { costOf, type Cost } from '../rig/memory.js';
-import { median, repeated } from '../rig/samples.js';
-import { LARGE, MELANOMA, startService, type Service } from '../rig/service.js';
+import { analyse, completed, startDev } from '../harness/dev.js';
+import { built, type Lab } from '../harness/bench.js';
+import { costOf, type Cost } from '../harness/memory.js';
+import { median, repeated } from '../harness/samples.js';
+import { LARGE, MELANOMA, startService, type Service } from '../harness/service.js';
 
 const scriptCost = z.object({ ms: z.number(), extraMb: z.number(), resultBytes: z.number() });
 

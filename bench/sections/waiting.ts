@@ -1,10 +1,10 @@
 import { analyseByScript } from '../baselines/polling-script.js';
 import { figure, percent, seconds, type Findings, type Row } from '../report.js';
-import { analyse, startDev } from '../rig/dev.js';
-import type { Lab } from '../rig/lab.js';
-import { mean, standardError, timed } from '../rig/samples.js';
-import { MELANOMA, startService, type Service } from '../rig/service.js';
-import type { RecordedMethod } from '../rig/timelines.js';
+import { analyse, startDev } from '../harness/dev.js';
+import type { Lab } from '../harness/bench.js';
+import { mean, standardError, timed } from '../harness/samples.js';
+import { MELANOMA, startService, type Service } from '../harness/service.js';
+import type { RecordedMethod } from '../harness/timelines.js';
 
 interface Contestant {
   service: Service;

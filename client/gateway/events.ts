@@ -1,5 +1,5 @@
 import type { FastifyReply } from 'fastify';
-import { Allowance } from './allowance.js';
+import { Allowance } from './concurrency-limit.js';
 import { problemOf, titled } from './problems.js';
 
 /** Proxies drop a connection that stays silent for long. */

@@ -3,9 +3,9 @@ import { check } from '../../bench/chaos/check.js';
 import type { Evidence } from '../../bench/chaos/evidence.js';
 import { figuresOf } from '../../bench/chaos/figures.js';
 import { intendedInput, MARKER } from '../../bench/chaos/inputs.js';
-import { runsOf } from '../../bench/chaos/plan.js';
+import { runsOf } from '../../bench/chaos/scenario.js';
 import { sha256 } from '../../bench/chaos/store-tap.js';
-import { blameless, job, SEED, tablesOf, TOOL_TOKEN } from './blameless.js';
+import { blameless, job, SEED, tablesOf, TOOL_TOKEN } from './passing-evidence.js';
 
 type Doctor = (evidence: Evidence) => unknown;
 

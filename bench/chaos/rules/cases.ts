@@ -1,6 +1,6 @@
 import type { Evidence, History, Job, StoredRun, Visit } from '../evidence.js';
 import { nameOf } from '../inputs.js';
-import { runsOf, type PlannedRun } from '../plan.js';
+import { runsOf, type PlannedRun } from '../scenario.js';
 
 /** All the evidence on one planned run. */
 export interface Case {

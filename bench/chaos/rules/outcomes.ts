@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Fate } from '../plan.js';
+import type { Fate } from '../scenario.js';
 import { eachRun } from './cases.js';
 
 /** Whether a lost receipt excuses `submission_unconfirmed` is for the rule on submissions to say. */

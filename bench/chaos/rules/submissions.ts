@@ -1,4 +1,4 @@
-import { times } from '../dice.js';
+import { times } from '../random.js';
 import type { Doubt } from '../evidence.js';
 import { eachRun, type Case, type Rule } from './cases.js';
 

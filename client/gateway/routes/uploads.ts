@@ -4,7 +4,7 @@ import multipart from '@fastify/multipart';
 import { z } from 'zod';
 import type { Environment } from '../../../config/settings.js';
 import { inspection } from '../../../domain/reading/inspection.js';
-import { Allowance } from '../allowance.js';
+import { Allowance } from '../concurrency-limit.js';
 import type { App } from '../caller.js';
 import { Refusal } from '../problems.js';
 import { uploadOptions } from '../schemas.js';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { descendantsOf, sigkill } from './census.js';
+import { descendantsOf, sigkill } from './processes.js';
 import type { Cluster } from './cluster.js';
 import type { Evidence } from './evidence.js';
-import type { Strike, StrikeKind } from './plan.js';
+import type { Strike, StrikeKind } from './scenario.js';
 import type { Service } from './service.js';
 import { until } from './until.js';
-import type { Weather } from './weather.js';
+import type { Weather } from './service-faults.js';
 
 export interface Battlefield {
   cluster: Cluster;

@@ -7,7 +7,7 @@ import { readHostNotice } from '../../config/home.js';
 import type { Environment } from '../../config/settings.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { reapServer } from '../../worker/embedded/server.js';
-import { built, type Child, type Lab } from './lab.js';
+import { built, type Child, type Lab } from './bench.js';
 import { MELANOMA, type Service } from './service.js';
 
 export const CLI = built('client/cli/main.js');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { built, type Lab } from './lab.js';
+import { built, type Lab } from './bench.js';
 
 export const MELANOMA = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 'MOCK', test: 'MCM' };
 export const LARGE = { ...MELANOMA, accession: 'EXAMPLE_LARGE' };
@@ -44,7 +44,7 @@ export interface Service {
 }
 
 export async function startService(lab: Lab, plan: ServicePlan = {}): Promise<Service> {
-  const child = lab.node([built('bench/rig/service-main.js'), JSON.stringify(plan)]);
+  const child = lab.node([built('bench/harness/service-main.js'), JSON.stringify(plan)]);
   const { url } = await child.announced(z.object({ url: z.string() }));
 
   async function control(name: string, body?: object): Promise<Response> {

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../bench/chaos/evidence.js';
 import { GENOME, intendedInput, nameOf } from '../../bench/chaos/inputs.js';
-import type { Fate, PlannedRun } from '../../bench/chaos/plan.js';
+import type { Fate, PlannedRun } from '../../bench/chaos/scenario.js';
 import { pathwaysIn } from '../../bench/chaos/rules/results.js';
 import { sha256 } from '../../bench/chaos/store-tap.js';
 import { computeResult } from '../../sandbox/gsa/result.js';

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { GATEWAY_TOKEN } from './cluster.js';
-import { Refused, type Data, type Door } from './door.js';
+import { Refused, type Data, type Door } from './client.js';
 import type { Service } from './service.js';
 
 const POLL_MS = 2000;

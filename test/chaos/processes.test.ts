@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
-import { Census, sigkill } from '../../bench/chaos/census.js';
+import { Census, sigkill } from '../../bench/chaos/processes.js';
 import { eventually } from '../support/eventually.js';
 
 const onLinux = process.platform === 'linux' ? test : test.skip;

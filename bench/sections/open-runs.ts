@@ -2,11 +2,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Run, RunRequest } from '../../client/index.js';
 import { figure, megabytes, millis, seconds, times, type Findings, type Row } from '../report.js';
-import { lookUp, openRun, startDev, type Dev } from '../rig/dev.js';
-import type { Lab } from '../rig/lab.js';
-import { costOf, residentMb } from '../rig/memory.js';
-import { interleaved, percentile, timed } from '../rig/samples.js';
-import { MELANOMA, SMALL, startService, type Service } from '../rig/service.js';
+import { lookUp, openRun, startDev, type Dev } from '../harness/dev.js';
+import type { Lab } from '../harness/bench.js';
+import { costOf, residentMb } from '../harness/memory.js';
+import { interleaved, percentile, timed } from '../harness/samples.js';
+import { MELANOMA, SMALL, startService, type Service } from '../harness/service.js';
 
 /** Spreads the samples over more than one round of every run's heartbeats. */
 const PAUSE_MS = 20;

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { intendedInput } from '../../bench/chaos/inputs.js';
-import { makePlan, runsOf, strikeKind } from '../../bench/chaos/plan.js';
-import { tablesOf } from './blameless.js';
+import { makePlan, runsOf, strikeKind } from '../../bench/chaos/scenario.js';
+import { tablesOf } from './passing-evidence.js';
 
 test('a plan follows from its seed', () => {
   expect(makePlan(1, 500)).toEqual(makePlan(1, 500));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Dice, times } from './dice.js';
+import { Dice, times } from './random.js';
 
 /** What is done to one run on purpose. `none` still meets the strikes and the spoiled requests. */
 const fate = z.enum([

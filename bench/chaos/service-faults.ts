@@ -1,10 +1,10 @@
 import type { LoggedRequest } from '../../sandbox/gsa/controls.js';
 import type { Load } from '../../sandbox/gsa/loader.js';
 import type { GsaSandbox, Submission } from '../../sandbox/gsa/server.js';
-import { Dice } from './dice.js';
+import { Dice } from './random.js';
 import type { Job } from './evidence.js';
 import { accessionOf, MARKER, nameOf } from './inputs.js';
-import { runsOf, type Plan, type PlannedRun } from './plan.js';
+import { runsOf, type Plan, type PlannedRun } from './scenario.js';
 
 type Fault = Parameters<GsaSandbox['fault']>[0];
 
