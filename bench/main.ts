@@ -9,11 +9,11 @@ import { z } from 'zod';
 import { parseSettings } from '../config/settings.js';
 import { temporalExecutable } from '../worker/embedded/executable.js';
 import { figure, hardware, seconds, table, type Findings } from './report.js';
-import { Lab } from './harness/bench.js';
-import { longBatch, places } from './sections/batches.js';
+import { Bench } from './harness/bench.js';
+import { longBatch, slotUsage } from './sections/batches.js';
 import { calls } from './sections/calls.js';
 import { commands } from './sections/commands.js';
-import { crowd } from './sections/open-runs.js';
+import { openRuns } from './sections/open-runs.js';
 import { history } from './sections/history.js';
 import { readingFiles } from './sections/reading.js';
 import { recovery } from './sections/recovery.js';
@@ -22,7 +22,7 @@ import { firstLoad, waiting } from './sections/waiting.js';
 
 interface Section {
   name: string;
-  measure(lab: Lab): Promise<Findings>;
+  measure(bench: Bench): Promise<Findings>;
   /** Runs beside the section before it. Only for pairs that mostly wait and that load cannot sway. */
   overlaps?: boolean;
 }
@@ -32,17 +32,17 @@ const SECTIONS: Section[] = [
   { name: 'first-load', measure: firstLoad },
   { name: 'calls', measure: calls },
   { name: 'commands', measure: commands },
-  { name: 'places', measure: places },
+  { name: 'places', measure: slotUsage },
   { name: 'tenfold', measure: tenfold },
   { name: 'reading', measure: readingFiles },
   { name: 'recovery', measure: recovery },
   { name: 'history', measure: history, overlaps: true },
   { name: 'large-matrix', measure: largeMatrix },
-  { name: 'crowd', measure: crowd },
+  { name: 'crowd', measure: openRuns },
   { name: 'long-batch', measure: longBatch },
 ];
 /** A section that takes longer than this has hung. */
-const PATIENCE_MINUTES = 15;
+const TIMEOUT_MINUTES = 15;
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[section...]', 'all of them by default').choices(SECTIONS.map(({ name }) => name)))
@@ -54,11 +54,11 @@ const { quick, seed, json } = z
   .object({ quick: z.boolean(), seed: z.string(), json: z.string().optional() })
   .parse(program.opts());
 
-const labs = new Set<Lab>();
+const benches = new Set<Bench>();
 let stopping = false;
 async function stop(exitCode: number): Promise<never> {
   stopping = true;
-  await Promise.all([...labs].map((lab) => lab.close()));
+  await Promise.all([...benches].map((bench) => bench.close()));
   process.exit(exitCode);
 }
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void stop(130));
@@ -84,19 +84,19 @@ function save(): void {
 /** A section that fails becomes a missed row, and the others still run. */
 async function run(section: Section): Promise<void> {
   if (stopping) return;
-  const [lab, start] = [new Lab(seed, quick), performance.now()];
-  labs.add(lab);
+  const [bench, start] = [new Bench(seed, quick), performance.now()];
+  benches.add(bench);
   console.error(`Measuring ${section.name}...`);
-  const hung = sleep(PATIENCE_MINUTES * 60_000, undefined, { signal: lab.signal }).then(() => {
-    throw new Error(`It had not ended after ${PATIENCE_MINUTES} minutes.`);
+  const hung = sleep(TIMEOUT_MINUTES * 60_000, undefined, { signal: bench.signal }).then(() => {
+    throw new Error(`It had not ended after ${TIMEOUT_MINUTES} minutes.`);
   });
-  const findings = await Promise.race([section.measure(lab), hung]).catch((error: unknown): Findings => {
+  const findings = await Promise.race([section.measure(bench), hung]).catch((error: unknown): Findings => {
     if (!stopping) console.error(error);
     process.exitCode = 1;
     const row = { measure: `Section \`${section.name}\``, ours: 'failed', target: { text: 'runs', met: false } };
     return { rows: [row], notes: [], raw: String(error) };
   });
-  await lab.close();
+  await bench.close();
   if (stopping) return;
   const tookMs = performance.now() - start;
   found[section.name] = { ...findings, tookMs };

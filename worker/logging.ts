@@ -34,7 +34,7 @@ function line({ level, message, timestampNanos, meta = {} }: LogEntry): string {
     ...Object.fromEntries(
       FIELDS.filter((name) => typeof fields[name] !== 'object').map((name) => [name, fields[name]]),
     ),
-    // Activities' errors were rebuilt from our own words before they got here, and workflows see nothing private.
+    // Activities' errors were already rebuilt without foreign text, and workflows see nothing private.
     error: error instanceof Error ? error.message : undefined,
   });
 }

@@ -5,10 +5,10 @@ import type { ToolCall } from '../../domain/tools/live-tools.js';
 import { Deadline } from './deadline.js';
 import { asFailure, McpFailure } from './failure.js';
 import { badReply, type ListedTool, readToolPage, readToolText, type ToolText } from './shapes.js';
-import type { Dial } from './target.js';
+import type { TransportFactory } from './target.js';
 import { quote } from './token.js';
 
-// Deadlines are ours, so the SDK's timer is put out of reach.
+// Disables the SDK's timeout, since `Deadline` handles that.
 const NEVER_MS = 2 ** 31 - 1;
 const MAX_TOOL_PAGES = 200;
 const INVALID_PARAMS: number = ErrorCode.InvalidParams;
@@ -23,11 +23,11 @@ export class Connection {
   #ended?: McpFailure;
 
   constructor(
-    dial: Dial,
+    createTransport: TransportFactory,
     startTimeoutMs: number,
     private readonly onEnd: (why: McpFailure, stopped: Promise<void>) => void,
   ) {
-    this.#transport = dial((why) => this.end(why));
+    this.#transport = createTransport((why) => this.end(why));
     const connect = (): Promise<void> => this.#client.connect(this.#transport, { timeout: NEVER_MS });
     this.ready = Deadline.run({ timeoutMs: startTimeoutMs }, (deadline) => deadline.race(connect)).catch((error) => {
       throw this.end(explainHandshake(error));
@@ -57,8 +57,8 @@ export class Connection {
     throw badReply(`a tool list that had not ended after ${MAX_TOOL_PAGES} pages`);
   }
 
-  /** Ends the connection unless the server itself reacts to a ping; refusing one is a sign of life too. */
-  async endIfSilent(timeoutMs: number): Promise<void> {
+  /** Ends the connection unless the server itself answers a ping. An error reply counts. */
+  async endIfUnresponsive(timeoutMs: number): Promise<void> {
     try {
       await Deadline.run({ timeoutMs }, (deadline) => this.#request({ method: 'ping' }, deadline));
     } catch (error) {
@@ -112,7 +112,7 @@ function explainHandshake(error: unknown): McpFailure {
   const failure = ownFailure(error);
   switch (failure?.code) {
     case undefined:
-      // No call has been made yet, so these words cannot be about one.
+      // No call has been made yet, so the message cannot hold user data.
       return rejected(error instanceof Error ? quote(error.message, 500) : 'Its reply was malformed.');
     case 'timeout':
       return handshakeTimeout();

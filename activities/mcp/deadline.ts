@@ -5,7 +5,7 @@ export interface Limits {
   signal?: AbortSignal;
 }
 
-/** The end of a caller's patience, by the clock or by cancellation. The SDK reports both alike; this tells them apart. */
+/** A timeout that can be told from a cancellation. The SDK reports both alike. */
 export class Deadline {
   readonly #waiting = new Set<(why: McpFailure) => void>();
   #passed?: McpFailure;

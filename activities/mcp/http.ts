@@ -4,7 +4,7 @@ import { createParser } from 'eventsource-parser';
 import { McpFailure, systemCode } from './failure.js';
 import { badReply, MAX_MESSAGE_LENGTH, oversized, parseJson, readIncoming } from './shapes.js';
 
-const GOODBYE_MS = 1000;
+const SESSION_DELETE_MS = 1000;
 
 /** Open POSTs, each with the id of the request it carries. */
 type InFlight = Map<AbortController, RequestId | undefined>;
@@ -31,9 +31,9 @@ export class HttpTransport extends StreamableHTTPClientTransport {
 }
 
 async function exchange(url: string | URL, init: RequestInit, inFlight: InFlight): Promise<Response> {
-  // We act on no notification, so the standing stream that carries them is declined.
+  // Notifications are not used, so their GET stream is declined.
   if (init.method === 'GET') return new Response(null, { status: 405 });
-  if (init.method === 'DELETE') return fetch(url, { ...init, signal: AbortSignal.timeout(GOODBYE_MS) });
+  if (init.method === 'DELETE') return fetch(url, { ...init, signal: AbortSignal.timeout(SESSION_DELETE_MS) });
 
   const sent = typeof init.body === 'string' ? parseJson(init.body) : undefined;
   const cancelled = CancelledNotificationSchema.safeParse(sent).data;

@@ -3,7 +3,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 const hasGroups = process.platform !== 'win32';
 const GRACE_MS = 1000;
 
-/** A child and whatever it starts (`npx` and shell wrappers run the server as a grandchild), living and dying as one. */
+/** A child and whatever it starts (`npx` and shell wrappers run the server as a grandchild), stopped together. */
 export class ProcessGroup {
   readonly child: ChildProcessWithoutNullStreams;
   /** Settles once the child is gone and its output is read. */
@@ -49,7 +49,7 @@ export class ProcessGroup {
 
 /**
  * A SIGKILLed worker runs no clean-up, but the kernel closes its pipes. This shell waits on one and then ends the group.
- * Returns a function that calls it off.
+ * Returns a function that cancels it.
  */
 function startWatchdog(group: number): (() => void) | undefined {
   const watchdog = spawn('/bin/sh', ['-c', `read _ || kill -s KILL -- -${group}`], {
@@ -57,7 +57,7 @@ function startWatchdog(group: number): (() => void) | undefined {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  // An image without a shell goes without this last resort.
+  // Without a shell there is no watchdog.
   watchdog.on('error', () => {});
   if (watchdog.pid === undefined) return undefined;
   watchdog.stdin.on('error', () => {});

@@ -8,7 +8,7 @@ const HTML_PAGE = /^(\*\*[\w ]+:\*\*)?[ \t]*<(!doctype|html|head|body)\b/im;
 const INLINE_MARKUP = /<\/?(a|b|i|u|em|strong|span|font|sub|sup|ul|ol)(\s+[\w-]+=[^<>]*)?>/gi;
 const BREAK_MARKUP = /<\/?(br|p|li)\s*\/?>/gi;
 /** A field that the server printed without having a value for it. */
-const HOLLOW_FIELD = /^(\*\*[\w ]+:\*\*| +- [\w ]+:) (undefined|null)$\n?/gm;
+const EMPTY_FIELD = /^(\*\*[\w ]+:\*\*| +- [\w ]+:) (undefined|null)$\n?/gm;
 const CUT_NOTE = 'This output was cut to fit: the rest is missing here, not in Reactome.';
 
 const field = (text: string, name: string): string | undefined =>
@@ -76,7 +76,7 @@ const withoutMarkup = (text: string): string =>
   text.replace(/<sup>/gi, '^').replace(BREAK_MARKUP, ' ').replace(INLINE_MARKUP, '');
 
 function ok(text: string, note?: string): ToolAnswer {
-  const plain = withoutMarkup(text.replace(HOLLOW_FIELD, '')).trim();
+  const plain = withoutMarkup(text.replace(EMPTY_FIELD, '')).trim();
   const kept = cutToFit(plain, MAX_TOOL_BYTES - jsonBytes([note, CUT_NOTE]));
   return { outcome: 'ok', model: [kept, note, kept !== plain && CUT_NOTE].filter(Boolean).join('\n\n') };
 }

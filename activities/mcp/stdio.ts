@@ -99,8 +99,8 @@ export class ChildTransport implements Transport {
     }
     // A line whose start fell off the tail could have lost the label that marks a token.
     const lines = tail.split('\n').slice(tail.length === TAIL_LENGTH ? 1 : 0);
-    const lastWords = lines.filter((line) => line.trim() && !/^\s+at /.test(line)).slice(-10);
-    const detail = lastWords.map((line) => quote(line, 250)).join(' | ');
+    const lastLines = lines.filter((line) => line.trim() && !/^\s+at /.test(line)).slice(-10);
+    const detail = lastLines.map((line) => quote(line, 250)).join(' | ');
     return new McpFailure('died_at_start', `The MCP server exited at start (${how}).`, detail && `Stderr: ${detail}`);
   }
 }

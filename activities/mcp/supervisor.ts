@@ -4,7 +4,7 @@ import { Connection, handshakeTimeout } from './connection.js';
 import type { Deadline } from './deadline.js';
 import { asFailure, McpFailure } from './failure.js';
 import type { ListedTool, ToolText } from './shapes.js';
-import { type Dial, dialFor, type Target } from './target.js';
+import { type TransportFactory, transportFactory, type Target } from './target.js';
 
 export interface SupervisorOptions extends Target {
   /** Called for each child or session after the first. */
@@ -22,12 +22,12 @@ export interface SupervisorOptions extends Target {
 
 /** A server can answer pings and nothing else. */
 const TIMEOUTS_BEFORE_RESTART = 3;
-/** A call sits out a pause this short; during a longer one it is told the last failure at once. */
-const PATIENCE_MS = 2000;
+/** A call waits for a backoff up to this long. During a longer one it fails at once with the last failure. */
+const MAX_BACKOFF_WAIT_MS = 2000;
 
 /** Keeps one connection for all callers, and replaces it on demand when it dies or hangs. */
 export class Supervisor {
-  readonly #dial: Dial | McpFailure;
+  readonly #createTransport: TransportFactory | McpFailure;
   readonly #stopping = new Set<Promise<void>>();
   #current?: Connection;
   #closed?: McpFailure;
@@ -36,22 +36,22 @@ export class Supervisor {
   #timeoutsInARow = 0;
 
   constructor(private readonly options: SupervisorOptions) {
-    this.#dial = dialFor(options);
+    this.#createTransport = transportFactory(options);
   }
 
   /** The present connection, or a new one whatever the backoff says. */
   connectNow(): Connection {
     if (this.#closed) throw this.#closed;
-    if (this.#dial instanceof McpFailure) throw this.#dial;
+    if (this.#createTransport instanceof McpFailure) throw this.#createTransport;
     if (this.#current) return this.#current;
     if (this.#lastEnd) this.options.onRestart?.();
     this.#timeoutsInARow = 0;
     const { startTimeoutMs = 30_000 } = this.options;
-    this.#current = new Connection(this.#dial, startTimeoutMs, (why, stopped) => this.#ended(why, stopped));
+    this.#current = new Connection(this.#createTransport, startTimeoutMs, (why, stopped) => this.#ended(why, stopped));
     return this.#current;
   }
 
-  /** A connection that has just shown a sign of life. */
+  /** A connection that has just answered a ping. */
   async connectChecked(deadline: Deadline): Promise<Connection> {
     const connection = await whenReady(this.connectNow(), deadline);
     await deadline.race(() => this.#ping(connection));
@@ -94,13 +94,13 @@ export class Supervisor {
     while (!this.#current && !this.#closed && this.#lastEnd) {
       const pause = this.#lastEnd.pauseUntil - performance.now();
       if (pause <= 0) break;
-      if (pause > Math.min(PATIENCE_MS, deadline.remainingMs)) throw this.#lastEnd.why;
+      if (pause > Math.min(MAX_BACKOFF_WAIT_MS, deadline.remainingMs)) throw this.#lastEnd.why;
       await deadline.race((signal) => sleep(pause, undefined, { signal }));
     }
     return whenReady(this.connectNow(), deadline);
   }
 
-  /** A slow Reactome is no reason to fail everyone else's calls, so one time-out only raises the question. */
+  /** One timeout may only mean that Reactome is slow, so it triggers a ping, not a restart. */
   #timedOut(connection: Connection): void {
     if (connection !== this.#current) return;
     if (++this.#timeoutsInARow < TIMEOUTS_BEFORE_RESTART) void this.#ping(connection);
@@ -108,7 +108,7 @@ export class Supervisor {
   }
 
   #ping(connection: Connection): Promise<void> {
-    return connection.endIfSilent(this.options.pingTimeoutMs ?? 3000);
+    return connection.endIfUnresponsive(this.options.pingTimeoutMs ?? 3000);
   }
 
   #ended(why: McpFailure, stopped: Promise<void>): void {

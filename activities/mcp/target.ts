@@ -15,10 +15,10 @@ export interface Target {
 }
 
 /** Makes a transport that calls `onEnd` if it breaks by itself. */
-export type Dial = (onEnd: (why: McpFailure) => void) => Transport;
+export type TransportFactory = (onEnd: (why: McpFailure) => void) => Transport;
 
 /** How to reach the configured server, or what is wrong with the configuration. */
-export function dialFor({ command = '', url = '', env }: Target): Dial | McpFailure {
+export function transportFactory({ command = '', url = '', env }: Target): TransportFactory | McpFailure {
   const [executable, ...args] = parseArgsStringToArgv(command);
   const address = url.trim();
   if (executable && address) {

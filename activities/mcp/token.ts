@@ -21,7 +21,7 @@ export function takeToken(text: string): { token?: string; text: string } {
   return { token, text: text.split('\n').filter(isSafe).join('\n').replace(TOKEN_SHAPE, '[removed]') };
 }
 
-/** The server's own words, made fit for history and logs: one short line without tokens or URL credentials. */
+/** The server's text, made safe for history and logs: one short line without tokens or URL credentials. */
 export function quote(text: string, maxBytes: number): string {
   const clean = text
     .replace(TOKEN_PLACE, '$1[removed]')

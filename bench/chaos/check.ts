@@ -8,7 +8,7 @@ import { results } from './rules/results.js';
 import { submissions } from './rules/submissions.js';
 import { tools } from './rules/tools.js';
 
-/** No process dies unasked, and every workflow replays. */
+/** No process exits unexpectedly, and every workflow replays. */
 const crashes: Rule = (evidence) => [
   ...evidence.crashes.map((crash) => `${crash}.`),
   ...evidence.histories
@@ -18,13 +18,15 @@ const crashes: Rule = (evidence) => [
 
 const RULES = { outcomes, results, submissions, admission, privacy, orphans, tools, crashes };
 
-export interface Objection {
+export interface Violation {
   rule: string;
   message: string;
 }
 
-/** Judges a round by its evidence alone. */
-export function check(evidence: Evidence): Objection[] {
+/** Checks a round against every rule, from its evidence alone. */
+export function check(evidence: Evidence): Violation[] {
   const cases = casesIn(evidence);
-  return Object.entries(RULES).flatMap(([rule, judge]) => judge(evidence, cases).map((message) => ({ rule, message })));
+  return Object.entries(RULES).flatMap(([rule, violationsOf]) =>
+    violationsOf(evidence, cases).map((message) => ({ rule, message })),
+  );
 }

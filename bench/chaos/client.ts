@@ -3,30 +3,24 @@ import type { Choices, Files } from './inputs.js';
 
 export type Data = { accession: string } | Files;
 
-export interface ToolReply {
-  outcome: string;
-  model: string;
-  user: { links: { url: string }[] };
-}
-
-/** An answer that asking again would not change. */
+/** An error that a retry would not change. */
 export class Refused extends Error {}
 
-/** One user's way into the product. Every call may be repeated. */
-export interface Door {
+/** One user's client, for the library or the gateway. Every call is idempotent. */
+export interface ApiClient {
   start(data: Data, choices: Choices, key: string): Promise<string>;
   startBatch(data: Data, rows: Choices[], key: string): Promise<string>;
   status(runId: string): Promise<unknown>;
   wait(kind: 'run' | 'batch', id: string): Promise<unknown>;
   cancel(kind: 'run' | 'batch', id: string): Promise<unknown>;
   views(runId: string): Promise<{ model: unknown; user: unknown }>;
-  callTool(name: string, args: object): Promise<ToolReply>;
+  callTool(name: string, args: object): Promise<{ outcome: string; model: string; user: { links: { url: string }[] } }>;
 }
 
 export const isFinal = (error: unknown): boolean =>
   error instanceof Refused || (error instanceof FlowError && !['unreachable', 'store', 'service'].includes(error.code));
 
-export function libraryDoor(flow: ReactomeFlow, signal: AbortSignal): Door {
+export function libraryClient(flow: ReactomeFlow, signal: AbortSignal): ApiClient {
   const request = (data: Data, choices: Choices): RunRequest => ({ ...data, ...choices });
   return {
     start: async (data, choices, idempotencyKey) => (await flow.start(request(data, choices), { idempotencyKey })).id,

@@ -8,10 +8,10 @@ import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { temporalExecutable } from '../../worker/embedded/executable.js';
 import { freePort } from '../../worker/embedded/ports.js';
 import { startServer, type ServerOptions, type TemporalServer } from '../../worker/embedded/server.js';
-import { Census, sigkill } from './processes.js';
+import { ProcessTracker, sigkill } from './processes.js';
 import type { Evidence } from './evidence.js';
 import { MARKER } from './inputs.js';
-import { QUEUE_PATIENCE_MS } from './rules/admission.js';
+import { QUEUE_TIMEOUT_MS } from './rules/admission.js';
 import { Service } from './service.js';
 import { StoreTap } from './store-tap.js';
 import { until } from './until.js';
@@ -25,7 +25,7 @@ const SETTINGS = {
   REACTOME_FLOW_AUDIT_INTERVAL: '2s',
   // Long enough that only a scripted hang runs into it, even on a busy machine.
   REACTOME_FLOW_REQUEST_TIMEOUT: '8s',
-  REACTOME_FLOW_QUEUE_PATIENCE: `${QUEUE_PATIENCE_MS}ms`,
+  REACTOME_FLOW_QUEUE_PATIENCE: `${QUEUE_TIMEOUT_MS}ms`,
   REACTOME_FLOW_SWEEP_INTERVAL: '15s',
   REACTOME_FLOW_MIN_FREE_MB: '1',
   REACTOME_FLOW_LOG_LEVEL: 'debug',
@@ -38,7 +38,7 @@ const journalEntry = z.object({ token: z.string().optional(), arguments: z.unkno
 
 /** The deployment under test: Temporal, two workers with their MCP children, the gateway and the store. */
 export class Cluster {
-  readonly census = new Census();
+  readonly tracker = new ProcessTracker();
   readonly store: StoreTap;
   readonly env: Environment;
   readonly address: string;
@@ -113,17 +113,17 @@ export class Cluster {
 
   /** Stops everything in good order, and then kills whatever outlived that. */
   async stop(): Promise<Pick<Evidence, 'processes' | 'crashes' | 'logs' | 'toolTokens'>> {
-    this.census.take();
+    this.tracker.scan();
     await Promise.all(this.#services.map((service) => service.stop()));
     await this.#server?.stop();
     this.#keepTemporalLog();
-    await until(() => this.census.survivors().length === 0, 10_000);
-    const survivors = this.census.survivors();
+    await until(() => this.tracker.survivors().length === 0, 10_000);
+    const survivors = this.tracker.survivors();
     for (const { pid } of survivors) sigkill(pid);
 
     const logs = readdirSync(join(this.folder, 'logs'));
     return {
-      processes: { seen: this.census.size, surviving: survivors.map(({ command }) => command) },
+      processes: { seen: this.tracker.size, surviving: survivors.map(({ command }) => command) },
       crashes: this.#services.flatMap(({ crashes }) => crashes),
       logs: Object.fromEntries(logs.map((name) => [name, this.#read('logs', name)])),
       toolTokens: this.#read('mcp.jsonl')

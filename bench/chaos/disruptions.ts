@@ -2,57 +2,57 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { descendantsOf, sigkill } from './processes.js';
 import type { Cluster } from './cluster.js';
 import type { Evidence } from './evidence.js';
-import type { Strike, StrikeKind } from './scenario.js';
+import type { Disruption, DisruptionKind } from './scenario.js';
 import type { Service } from './service.js';
 import { until } from './until.js';
-import type { Weather } from './service-faults.js';
+import type { ServiceFaults } from './service-faults.js';
 
-export interface Battlefield {
+export interface Targets {
   cluster: Cluster;
-  weather: Weather;
+  serviceFaults: ServiceFaults;
   jobCount: () => number;
   /** Aborted when the users have left. */
   over: AbortSignal;
   onWorkerKilled: () => void;
 }
 
-/** Carries out a strike to the end of its outage, and returns what it killed. */
-type Blow = (field: Battlefield, strike: Strike) => Promise<string[]>;
+/** Runs a disruption until its outage ends, and returns what it killed. */
+type Injector = (targets: Targets, disruption: Disruption) => Promise<string[]>;
 
-async function killWorkers({ onWorkerKilled }: Battlefield, workers: Service[], downMs: number): Promise<string[]> {
+async function killWorkers({ onWorkerKilled }: Targets, workers: Service[], downMs: number): Promise<string[]> {
   const killed = await Promise.all(workers.map((worker) => worker.kill(downMs)));
   onWorkerKilled();
   return killed.filter(Boolean).map(() => 'worker');
 }
 
-const killTemporal: Blow = async ({ cluster }, { lastsMs }) =>
+const killTemporal: Injector = async ({ cluster }, { lastsMs }) =>
   (await cluster.killTemporal(lastsMs)) ? ['temporal'] : [];
 
-const killWorker: Blow = (field, { worker, lastsMs }) =>
-  killWorkers(field, field.cluster.workers.slice(worker, worker + 1), lastsMs);
+const killWorker: Injector = (targets, { worker, lastsMs }) =>
+  killWorkers(targets, targets.cluster.workers.slice(worker, worker + 1), lastsMs);
 
-/** Deals the blow when a submission has reached the service and its receipt has not left. */
+/** Injects when a submission has reached the service and is not yet answered. */
 const atSubmission =
-  (blow: Blow): Blow =>
-  async (field, strike) => {
-    let dealt: Promise<string[]> | undefined;
-    field.weather.ambush(() => {
-      field.cluster.census.take();
-      dealt = blow(field, strike);
+  (inject: Injector): Injector =>
+  async (targets, disruption) => {
+    let injected: Promise<string[]> | undefined;
+    targets.serviceFaults.onNextSubmission(() => {
+      targets.cluster.tracker.scan();
+      injected = inject(targets, disruption);
     });
-    await until(() => dealt !== undefined || field.over.aborted);
-    return dealt ?? [];
+    await until(() => injected !== undefined || targets.over.aborted);
+    return injected ?? [];
   };
 
 /** The worker stores its receipt and dies before it can tell Temporal, so only the store knows of the job. */
-const blackout: Blow = async (field, strike) => {
-  const restarted = killTemporal(field, { ...strike, lastsMs: strike.lastsMs + 1000 });
+const killTemporalAndWorkers: Injector = async (targets, disruption) => {
+  const restarted = killTemporal(targets, { ...disruption, lastsMs: disruption.lastsMs + 1000 });
   await sleep(1000);
-  const workers = await killWorkers(field, field.cluster.workers, strike.lastsMs);
+  const workers = await killWorkers(targets, targets.cluster.workers, disruption.lastsMs);
   return [...workers, ...(await restarted)];
 };
 
-const killMcpChild: Blow = async ({ cluster, over }) => {
+const killMcpChild: Injector = async ({ cluster, over }) => {
   const killOne = (): boolean =>
     cluster.workers
       .flatMap(({ pid }) => (pid === undefined ? [] : descendantsOf(pid)))
@@ -62,31 +62,32 @@ const killMcpChild: Blow = async ({ cluster, over }) => {
   return killed ? ['mcp'] : [];
 };
 
-async function forAWhile(end: () => void, { lastsMs }: Strike): Promise<string[]> {
+async function forAWhile(end: () => void, { lastsMs }: Disruption): Promise<string[]> {
   await sleep(lastsMs);
   end();
   return [];
 }
 
-const BLOWS: Record<StrikeKind, Blow> = {
+const INJECTORS: Record<DisruptionKind, Injector> = {
   worker: killWorker,
   submitter: atSubmission(killWorker),
-  blackout: atSubmission(blackout),
-  temporal: async (field, strike) => ((await field.cluster.temporalUp()) ? killTemporal(field, strike) : []),
+  blackout: atSubmission(killTemporalAndWorkers),
+  temporal: async (targets, disruption) =>
+    (await targets.cluster.temporalUp()) ? killTemporal(targets, disruption) : [],
   gateway: async ({ cluster }, { lastsMs }) => ((await cluster.gateway.kill(lastsMs)) ? ['gateway'] : []),
   mcp: killMcpChild,
-  store: ({ cluster }, strike) => forAWhile(cluster.store.refuseWrites(), strike),
-  outage: ({ weather }, strike) => forAWhile(weather.beginOutage(), strike),
+  store: ({ cluster }, disruption) => forAWhile(cluster.store.refuseWrites(), disruption),
+  outage: ({ serviceFaults }, disruption) => forAWhile(serviceFaults.beginOutage(), disruption),
 };
 
-/** Deals each strike when its turn comes. They overlap freely. */
-export async function dealStrikes(field: Battlefield, strikes: Strike[]): Promise<Evidence['strikes']> {
-  async function deal(strike: Strike): Promise<Evidence['strikes']> {
-    await until(() => field.jobCount() >= strike.afterJobs || field.over.aborted);
-    await sleep(strike.delayMs);
-    if (field.over.aborted) return [];
-    field.cluster.census.take();
-    return [{ kind: strike.kind, at: Date.now(), killed: await BLOWS[strike.kind](field, strike) }];
+/** Runs each disruption at its job count. They may overlap. */
+export async function runDisruptions(targets: Targets, disruptions: Disruption[]): Promise<Evidence['strikes']> {
+  async function run(disruption: Disruption): Promise<Evidence['strikes']> {
+    await until(() => targets.jobCount() >= disruption.afterJobs || targets.over.aborted);
+    await sleep(disruption.delayMs);
+    if (targets.over.aborted) return [];
+    targets.cluster.tracker.scan();
+    return [{ kind: disruption.kind, at: Date.now(), killed: await INJECTORS[disruption.kind](targets, disruption) }];
   }
-  return (await Promise.all(strikes.map(deal))).flat();
+  return (await Promise.all(disruptions.map(run))).flat();
 }

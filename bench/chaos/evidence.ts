@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { plan, strikeKind } from './scenario.js';
+import { scenario, disruptionKind } from './scenario.js';
 
 /** A job that the sandbox accepted. */
 const job = z.object({
@@ -16,15 +16,15 @@ const job = z.object({
 export type Job = z.infer<typeof job>;
 
 /** A moment at which a receipt could get lost, and the submissions that had none in the store just then. */
-const doubt = z.object({
+const receiptRisk = z.object({
   cause: z.enum(['kill', 'reply']),
   at: z.number(),
   open: z.array(z.object({ runId: z.string(), attempt: z.number() })),
 });
-export type Doubt = z.infer<typeof doubt>;
+export type ReceiptRisk = z.infer<typeof receiptRisk>;
 
 /** What the user of a planned run was told. The views are JSON text. */
-const visit = z.object({
+const userReport = z.object({
   run: z.number(),
   runId: z.string().optional(),
   statuses: z.array(z.string()),
@@ -32,9 +32,9 @@ const visit = z.object({
   user: z.string().optional(),
   gaveUp: z.string().optional(),
 });
-export type Visit = z.infer<typeof visit>;
+export type UserReport = z.infer<typeof userReport>;
 
-const toolCall = z.object({
+const toolCallRecord = z.object({
   kind: z.enum(['search', 'miss', 'analyse']),
   /** Its only argument, which no other call has. */
   word: z.string(),
@@ -44,7 +44,7 @@ const toolCall = z.object({
   model: z.string(),
   links: z.array(z.string()),
 });
-export type ToolCall = z.infer<typeof toolCall>;
+export type ToolCallRecord = z.infer<typeof toolCallRecord>;
 
 export const storedRun = z.object({
   runId: z.string(),
@@ -70,18 +70,18 @@ export type History = z.infer<typeof history>;
 export const gateUsage = z.record(z.string(), z.object({ inUse: z.number(), waiting: z.number() }));
 
 const evidence = z.object({
-  plan,
+  plan: scenario,
   durationMs: z.number(),
-  strikes: z.array(z.object({ kind: strikeKind, at: z.number(), killed: z.array(z.string()) })),
-  /** How many requests the sandbox spoiled in each way. */
+  strikes: z.array(z.object({ kind: disruptionKind, at: z.number(), killed: z.array(z.string()) })),
+  /** How many requests the sandbox failed in each way. */
   faults: z.record(z.string(), z.number()),
   requests: z.number(),
   /** How often a user had to ask again, by the error that they got. */
   retries: z.record(z.string(), z.number()),
   jobs: z.array(job),
-  doubts: z.array(doubt),
-  visits: z.array(visit),
-  toolCalls: z.array(toolCall),
+  doubts: z.array(receiptRisk),
+  visits: z.array(userReport),
+  toolCalls: z.array(toolCallRecord),
   /** The tokens that the MCP sandbox issued, with the arguments that each was for. */
   toolTokens: z.array(z.object({ token: z.string(), asked: z.string() })),
   stored: z.array(storedRun),
@@ -94,7 +94,7 @@ const evidence = z.object({
   logs: z.record(z.string(), z.string()),
   /** Absent if the gate did not answer. */
   gate: gateUsage.optional(),
-  /** Processes that had been ready and exited unasked. */
+  /** Processes that had been ready and exited unexpectedly. */
   crashes: z.array(z.string()),
   processes: z.object({ seen: z.number(), surviving: z.array(z.string()) }),
 });

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { GATEWAY_TOKEN } from './cluster.js';
-import { Refused, type Data, type Door } from './client.js';
+import { Refused, type Data, type ApiClient } from './client.js';
 import type { Service } from './service.js';
 
 const POLL_MS = 2000;
@@ -18,7 +18,7 @@ const toolReply = z.object({
 });
 
 /** The gateway, as one owner's chatbot uses it. */
-export function gatewayDoor(gateway: Service, owner: string, signal: AbortSignal): Door {
+export function gatewayClient(gateway: Service, owner: string, signal: AbortSignal): ApiClient {
   async function ask(method: 'GET' | 'POST', path: string, body?: object, key?: string): Promise<unknown> {
     if (gateway.announcement === undefined) throw new Error('gateway down');
     const isJson = body !== undefined && !(body instanceof FormData);

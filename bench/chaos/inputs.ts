@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { OwnDataset } from '../../sandbox/gsa/catalogue.js';
 import type { GenomeOptions } from '../../sandbox/gsa/genome.js';
 import type { AnalysisInput } from '../../sandbox/gsa/result.js';
-import { Dice, times } from './random.js';
+import { Random, times } from './random.js';
 import type { PlannedRun } from './scenario.js';
 
 /** Part of everything that only the user may see. No id can hold it, since ids have no "u". */
@@ -24,14 +24,14 @@ const factorOf = (run: PlannedRun): string => label(run, `factor${run.number}`);
 const tsv = (rows: (string | number | undefined)[][]): string => rows.map((row) => `${row.join('\t')}\n`).join('');
 
 function matrixOf(seed: number, run: PlannedRun): string {
-  const dice = new Dice('matrix', seed, run.dataset);
-  const counts = (): number[] => times(SAMPLES, () => dice.between(20, 2000));
+  const random = new Random('matrix', seed, run.dataset);
+  const counts = (): number[] => times(SAMPLES, () => random.between(20, 2000));
   return tsv([['gene', ...samplesOf(run)], ...times(GENES, (gene) => [`${MARKER}G${gene}`, ...counts()])]);
 }
 
 /** In the matrix's column order. */
 const groupsOf = (seed: number, run: PlannedRun): string[] =>
-  new Dice('groups', seed, run.number).shuffled(times(SAMPLES, (index) => label(run, index % 2 ? 'odd' : 'even')));
+  new Random('groups', seed, run.number).shuffled(times(SAMPLES, (index) => label(run, index % 2 ? 'odd' : 'even')));
 
 /** Half of the runs compare the other way round, so that no alphabetical order gets it right. */
 function levelsOf(run: PlannedRun): { reference: string; test: string } {
@@ -69,7 +69,7 @@ export const choicesOf = (run: PlannedRun): Choices => ({
 
 /** The annotation of the runs' shared dataset, in another order than its matrix. */
 function annotation(seed: number, first: PlannedRun, runs: PlannedRun[]): { samples: string[]; columns: string[][] } {
-  const reorder = (values: string[]): string[] => new Dice('order', seed, first.dataset).shuffled(values);
+  const reorder = (values: string[]): string[] => new Random('order', seed, first.dataset).shuffled(values);
   return { samples: reorder(samplesOf(first)), columns: runs.map((run) => reorder(groupsOf(seed, run))) };
 }
 

@@ -25,12 +25,12 @@ type Options = z.infer<typeof options>;
 function readOptions(): Options {
   const command: Command = new Command('npm run chaos --')
     .description('Run analyses while things break, and check that none is lost, doubled or leaked.')
-    .option('--seed <number>', 'what the plan is drawn from', '1')
+    .option('--seed <number>', 'the seed of the scenario', '1')
     .option('--runs <number>', 'how many analyses; at least 20', '500')
     .option('--out <folder>', 'where the round gets a folder for its evidence', 'results')
-    .option('--break <what...>', `play with a broken copy of the build: ${breakage.options.join(', ')}`)
-    .option('--check <folder>', 'judge the evidence of an earlier round, and play none')
-    .option('--json', 'print the figures and objections as JSON')
+    .option('--break <what...>', `run with a broken copy of the build: ${breakage.options.join(', ')}`)
+    .option('--check <folder>', 'check the evidence of an earlier round, and run none')
+    .option('--json', 'print the figures and violations as JSON')
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
   const parsed = options.safeParse(command.parse().opts());
   return parsed.success ? parsed.data : command.error(z.prettifyError(parsed.error));
@@ -49,7 +49,7 @@ async function play({ seed, runs, out, break: breakages }: Options): Promise<str
   process.once('SIGTERM', () => round.kill());
   await once(round, 'exit');
   if (round.exitCode === 0) return folder;
-  console.error(`The round could not be played to its end. Its logs are in ${folder}.`);
+  console.error(`The round did not finish. Its logs are in ${folder}.`);
   return process.exit(3);
 }
 
@@ -66,7 +66,7 @@ else {
     console.log(`${name.padEnd(12)}${parts.join(', ')}`);
   }
   for (const [name, count] of Object.entries(tally(objections.map(({ rule }) => rule)))) {
-    console.log(`\nThe rule "${name}" objects (${count}):`);
+    console.log(`\nThe rule "${name}" is violated (${count}):`);
     const own = objections.filter(({ rule }) => rule === name);
     for (const { message } of own.slice(0, SHOWN_PER_RULE)) console.log(`  ${message}`);
   }

@@ -7,7 +7,7 @@ import { until } from './until.js';
 
 /** WORKFLOW_WORKER_UNHANDLED_FAILURE and NON_DETERMINISTIC_ERROR. */
 const BROKEN_TASK_CAUSES = [14, 24];
-const GLIMPSE_PAUSE_MS = 500;
+const DESCRIBE_PAUSE_MS = 500;
 
 function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
@@ -30,7 +30,7 @@ export class Operator {
 
   /** Looks at the live runs in turn. */
   async watch(liveRuns: () => string[], over: AbortSignal): Promise<void> {
-    for (let turn = 0; !over.aborted; turn += 1, await sleep(GLIMPSE_PAUSE_MS)) {
+    for (let turn = 0; !over.aborted; turn += 1, await sleep(DESCRIBE_PAUSE_MS)) {
       const runIds = liveRuns();
       const runId = runIds[turn % runIds.length];
       if (runId === undefined) continue;

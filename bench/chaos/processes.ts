@@ -37,14 +37,14 @@ export function descendantsOf(ancestor: number): Descendant[] {
 }
 
 /** Remembers this process's descendants, since an orphan cannot be traced once its parent is dead. */
-export class Census {
+export class ProcessTracker {
   readonly #seen = new Map<string, Descendant>();
 
   get size(): number {
     return this.#seen.size;
   }
 
-  take(): void {
+  scan(): void {
     for (const one of descendantsOf(process.pid)) this.#seen.set(`${one.pid} ${one.startedAt}`, one);
   }
 

@@ -1,7 +1,7 @@
 import { randomFrom } from '../../sandbox/gsa/random.js';
 
 /** Draws that depend on the key alone. */
-export class Dice {
+export class Random {
   readonly next: () => number;
 
   constructor(...key: (string | number)[]) {

@@ -6,24 +6,24 @@ import { startGsaSandbox, type GsaSandbox } from '../../sandbox/gsa/server.js';
 import { serviceHash } from '../../store/archive.js';
 import { Cluster } from './cluster.js';
 import { times } from './random.js';
-import { libraryDoor, type Data } from './client.js';
-import { tally, type Doubt, type Evidence } from './evidence.js';
-import { gatewayDoor } from './gateway-client.js';
+import { libraryClient, type Data } from './client.js';
+import { tally, type ReceiptRisk, type Evidence } from './evidence.js';
+import { gatewayClient } from './gateway-client.js';
 import { accessionOf, GENOME, publicDataset, writeFiles } from './inputs.js';
 import { Operator } from './operator.js';
-import type { Plan, PlannedRun } from './scenario.js';
-import { dealStrikes } from './disruptions.js';
+import type { Scenario, PlannedRun } from './scenario.js';
+import { runDisruptions } from './disruptions.js';
 import { Users } from './users.js';
-import { Weather } from './service-faults.js';
+import { ServiceFaults } from './service-faults.js';
 
 /** With no new job and no ending for this long, the users give up and the checker is shown what there is. */
 const STALL_MS = 150_000;
 const REPORT_MS = 10_000;
-const USERS_PER_PLACE = 2;
-const CALM_TOOL_CALLS = 6;
+const USERS_PER_SLOT = 2;
+const TOOL_CALLS_AFTER_FAULTS = 6;
 
-interface Stage {
-  plan: Plan;
+interface Round {
+  plan: Scenario;
   folder: string;
   sandbox: GsaSandbox;
   cluster: Cluster;
@@ -41,13 +41,13 @@ function watchProgress(progress: () => string, stalled: AbortController): () => 
   return () => clearInterval(timer);
 }
 
-type Storm = Pick<Evidence, 'strikes' | 'jobs' | 'doubts' | 'visits' | 'toolCalls' | 'retries'>;
+type LoadEvidence = Pick<Evidence, 'strikes' | 'jobs' | 'doubts' | 'visits' | 'toolCalls' | 'retries'>;
 
-async function storm({ plan, folder, sandbox, cluster, operator }: Stage): Promise<Storm> {
-  const doubts: Doubt[] = [];
-  const doubt = (cause: Doubt['cause']) => (): void =>
+async function runLoad({ plan, folder, sandbox, cluster, operator }: Round): Promise<LoadEvidence> {
+  const doubts: ReceiptRisk[] = [];
+  const recordRisk = (cause: ReceiptRisk['cause']) => (): void =>
     void doubts.push({ cause, at: Date.now(), open: cluster.store.openAttempts() });
-  const weather = new Weather(sandbox, plan, doubt('reply'));
+  const serviceFaults = new ServiceFaults(sandbox, plan, recordRisk('reply'));
   const [stalled, left] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stalled.signal);
 
@@ -59,12 +59,12 @@ async function storm({ plan, folder, sandbox, cluster, operator }: Stage): Promi
 
   const flow = await connect({ env: cluster.env });
   const users = new Users({
-    doorFor: (door, owner) =>
-      door === 'library'
-        ? libraryDoor(flow.as(owner), stalled.signal)
-        : gatewayDoor(cluster.gateway, owner, stalled.signal),
+    clientFor: (api, owner) =>
+      api === 'library'
+        ? libraryClient(flow.as(owner), stalled.signal)
+        : gatewayClient(cluster.gateway, owner, stalled.signal),
     dataFor,
-    hasJobOf: (run) => weather.hasJobOf(run),
+    hasJobOf: (run) => serviceFaults.hasJobOf(run),
     signal: stalled.signal,
   });
   const { visits, toolCalls } = users;
@@ -75,15 +75,18 @@ async function storm({ plan, folder, sandbox, cluster, operator }: Stage): Promi
   );
   try {
     const [strikes] = await Promise.all([
-      dealStrikes({ cluster, weather, jobCount, over: left.signal, onWorkerKilled: doubt('kill') }, plan.strikes),
-      users.place(plan.orders, plan.places * USERS_PER_PLACE).finally(() => left.abort()),
+      runDisruptions(
+        { cluster, serviceFaults, jobCount, over: left.signal, onWorkerKilled: recordRisk('kill') },
+        plan.strikes,
+      ),
+      users.submit(plan.orders, plan.places * USERS_PER_SLOT).finally(() => left.abort()),
       users.callToolsUntil(left.signal),
       operator.watch(() => visits.flatMap(({ runId, model }) => (runId && !model ? [runId] : [])), left.signal),
     ]);
     await cluster.ready();
     await operator.letWorkflowsClose();
-    await Promise.all(times(CALM_TOOL_CALLS, () => users.callTool(true)));
-    return { strikes, jobs: weather.jobs(), doubts, visits, toolCalls, retries: tally(users.retries) };
+    await Promise.all(times(TOOL_CALLS_AFTER_FAULTS, () => users.callTool(true)));
+    return { strikes, jobs: serviceFaults.jobs(), doubts, visits, toolCalls, retries: tally(users.retries) };
   } finally {
     left.abort();
     stalled.abort();
@@ -92,11 +95,11 @@ async function storm({ plan, folder, sandbox, cluster, operator }: Stage): Promi
   }
 }
 
-type Aftermath = Pick<Evidence, 'gate' | 'stored' | 'files' | 'swept' | 'histories' | 'glimpses'>;
+type FinalState = Pick<Evidence, 'gate' | 'stored' | 'files' | 'swept' | 'histories' | 'glimpses'>;
 
-async function aftermath({ sandbox, cluster, operator }: Stage): Promise<Aftermath> {
+async function readFinalState({ sandbox, cluster, operator }: Round): Promise<FinalState> {
   const gate = await operator.gate(gateId(serviceHash(sandbox.url)));
-  cluster.census.take();
+  cluster.tracker.scan();
   await Promise.all(cluster.workers.map((worker) => worker.stop()));
   // Read first, so that the sweep cannot end a run that was left hanging.
   const [stored, before] = [cluster.store.runs(), cluster.store.files()];
@@ -106,7 +109,7 @@ async function aftermath({ sandbox, cluster, operator }: Stage): Promise<Afterma
   const sweeper = cluster.launch('sweeper', 'worker', { ...aged, REACTOME_FLOW_SWEEP_INTERVAL: '1d' });
   const [histories] = await Promise.all([operator.histories(), cluster.ready([sweeper])]);
   await operator.sweep();
-  cluster.census.take();
+  cluster.tracker.scan();
   await sweeper.stop();
   const files = cluster.store.files();
   const kept = new Set(files);
@@ -114,23 +117,23 @@ async function aftermath({ sandbox, cluster, operator }: Stage): Promise<Afterma
   return { gate, stored, files, swept, histories, glimpses: operator.glimpses };
 }
 
-/** Plays a plan against the built product, with its home in `folder`. It judges nothing. */
-export async function playRound(plan: Plan, folder: string): Promise<Evidence> {
+/** Runs a scenario against the built product, with its home in `folder`. It only collects evidence. */
+export async function runRound(plan: Scenario, folder: string): Promise<Evidence> {
   const began = Date.now();
   const sandbox = await startGsaSandbox({ ...GENOME, loadMs: 100, analysisMs: 2500, queueLimit: Infinity });
   const settings = { REACTOME_GSA_URL: sandbox.url, REACTOME_FLOW_MAX_ANALYSES: String(plan.places) };
   const cluster = await Cluster.in(folder, settings);
-  const stage = { plan, folder, sandbox, cluster, operator: new Operator(cluster.address) };
+  const round = { plan, folder, sandbox, cluster, operator: new Operator(cluster.address) };
 
   async function tearDown(): ReturnType<Cluster['stop']> {
-    await stage.operator.close();
+    await round.operator.close();
     return cluster.stop().finally(sandbox.close);
   }
 
-  let seen: Storm & Aftermath;
+  let seen: LoadEvidence & FinalState;
   try {
     await cluster.start();
-    seen = { ...(await storm(stage)), ...(await aftermath(stage)) };
+    seen = { ...(await runLoad(round)), ...(await readFinalState(round)) };
   } catch (error) {
     await tearDown();
     throw error;

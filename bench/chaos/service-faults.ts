@@ -1,15 +1,15 @@
 import type { LoggedRequest } from '../../sandbox/gsa/controls.js';
 import type { Load } from '../../sandbox/gsa/loader.js';
 import type { GsaSandbox, Submission } from '../../sandbox/gsa/server.js';
-import { Dice } from './random.js';
+import { Random } from './random.js';
 import type { Job } from './evidence.js';
 import { accessionOf, MARKER, nameOf } from './inputs.js';
-import { runsOf, type Plan, type PlannedRun } from './scenario.js';
+import { runsOf, type Scenario, type PlannedRun } from './scenario.js';
 
-type Fault = Parameters<GsaSandbox['fault']>[0];
+type RequestFault = Parameters<GsaSandbox['fault']>[0];
 
-/** Each with the share of requests that it spoils. */
-const SPOILERS: [Fault, number][] = [
+/** Each with the share of requests that it hits. */
+const REQUEST_FAULTS: [RequestFault, number][] = [
   [{ endpoint: 'submit', kind: 'accept-then-reset' }, 0.025],
   [{ endpoint: 'submit', kind: 'accept-then-500' }, 0.025],
   [{ endpoint: 'submit', kind: 'accept-then-hang' }, 0.01],
@@ -23,8 +23,8 @@ const SPOILERS: [Fault, number][] = [
 
 const nameIn = ({ datasets }: Submission): string => datasets[0]?.name ?? '';
 
-/** A fate holds for every job of its run, so a second submission meets the same one. */
-function scriptFate(sandbox: GsaSandbox, run: PlannedRun): void {
+/** A run's fault applies to all its jobs, a second submission included. */
+function injectRunFault(sandbox: GsaSandbox, run: PlannedRun): void {
   const accession = accessionOf(run);
   const job = { times: Infinity, when: (submission: Submission) => nameIn(submission) === nameOf(run) };
   const when = ({ parameters }: Load): boolean => parameters.dataset_id === accession;
@@ -57,40 +57,40 @@ function scriptFate(sandbox: GsaSandbox, run: PlannedRun): void {
   scripts[run.fate]?.();
 }
 
-/** How the sandbox misbehaves: each run's fate, requests spoiled at random, and outages. */
-export class Weather {
+/** The sandbox's faults: one per run, random ones per request, and outages. */
+export class ServiceFaults {
   readonly #spoiledJobs = new Set<number>();
-  readonly #ambushes: (() => void)[] = [];
+  readonly #submissionHooks: (() => void)[] = [];
   #outages = 0;
 
-  /** `onDoubt` is called as a submission is about to get an answer that does not say whether it made a job. */
+  /** `onReceiptRisk` is called as a submission is about to get an answer that does not say whether it made a job. */
   constructor(
     private readonly sandbox: GsaSandbox,
-    plan: Plan,
-    onDoubt: () => void,
+    plan: Scenario,
+    onReceiptRisk: () => void,
   ) {
-    for (const run of runsOf(plan)) scriptFate(sandbox, run);
+    for (const run of runsOf(plan)) injectRunFault(sandbox, run);
     sandbox.fault({ endpoint: 'any', kind: 503, times: Infinity, when: () => this.#outages > 0 });
 
-    const dice = new Dice('weather', plan.seed);
-    for (const [fault, share] of SPOILERS) {
+    const random = new Random('weather', plan.seed);
+    for (const [fault, share] of REQUEST_FAULTS) {
       const when = ({ endpoint }: LoggedRequest): boolean => {
-        if (!dice.chance(share)) return false;
+        if (!random.chance(share)) return false;
         if (endpoint !== 'submit' || fault.kind === 503) return true;
-        onDoubt();
+        onReceiptRisk();
         // The sandbox logs the job in the same tick, so it is the next one.
         if (/^accept|^truncate/.test(String(fault.kind))) this.#spoiledJobs.add(sandbox.submissions.length);
         return true;
       };
       sandbox.fault({ ...fault, times: Infinity, when });
     }
-    // Asked last, so only of a submission that nothing spoils.
-    sandbox.fault({ endpoint: 'submit', kind: 503, when: () => (this.#ambushes.shift()?.(), false) });
+    // Registered last, so it sees only submissions without a fault.
+    sandbox.fault({ endpoint: 'submit', kind: 503, when: () => (this.#submissionHooks.shift()?.(), false) });
   }
 
-  /** Calls `act` when the next sound submission has arrived and is not yet answered. */
-  ambush(act: () => void): void {
-    this.#ambushes.push(act);
+  /** Calls `act` when the next fault-free submission has arrived and is not yet answered. */
+  onNextSubmission(act: () => void): void {
+    this.#submissionHooks.push(act);
   }
 
   /** Answers 503 to everything until the returned function is called. */

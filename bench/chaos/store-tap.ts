@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSy
 import { join, relative } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { z } from 'zod';
-import { storedRun, type Doubt, type StoredRun } from './evidence.js';
+import { storedRun, type ReceiptRisk, type StoredRun } from './evidence.js';
 
 export const sha256 = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
 
@@ -33,7 +33,7 @@ export class StoreTap {
   }
 
   /** The submissions that have begun and have no receipt. */
-  openAttempts(): Doubt['open'] {
+  openAttempts(): ReceiptRisk['open'] {
     return namesIn(join(this.folder, 'work')).flatMap((runId) => {
       const has = (name: string): boolean => existsSync(join(this.folder, 'work', runId, `${name}.json`));
       const attempt = [2, 1].find((number) => has(`attempt-${number}`));

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { codeOf } from '../../domain/errors.js';
 import { rowRunId } from '../../domain/temporal/contract.js';
-import { isFinal, type Data, type Door } from './client.js';
-import type { ToolCall, Visit } from './evidence.js';
+import { isFinal, type Data, type ApiClient } from './client.js';
+import type { ToolCallRecord, UserReport } from './evidence.js';
 import { choicesOf, MARKER } from './inputs.js';
 import { isCancelled, type Order, type PlannedRun } from './scenario.js';
 import { until } from './until.js';
@@ -11,25 +11,25 @@ import { until } from './until.js';
 const RETRY_MS = 700;
 const TOOL_PAUSE_MS = 1000;
 
-export interface Venue {
-  doorFor: (door: Order['door'], owner: string) => Door;
+export interface UserSetup {
+  clientFor: (api: Order['door'], owner: string) => ApiClient;
   dataFor: (first: PlannedRun, runs: PlannedRun[]) => Promise<Data>;
   hasJobOf: (run: PlannedRun) => boolean;
   /** Aborted when the round has stalled. */
   signal: AbortSignal;
 }
 
-/** The load: people who ask for analyses, and a model that calls tools. Like a chatbot, they retry what may pass. */
+/** The load: people who ask for analyses, and a model that calls tools. Like a chatbot, they retry transient errors. */
 export class Users {
-  readonly visits: Visit[] = [];
-  readonly toolCalls: ToolCall[] = [];
+  readonly visits: UserReport[] = [];
+  readonly toolCalls: ToolCallRecord[] = [];
   readonly retries: string[] = [];
   #calls = 0;
 
-  constructor(private readonly venue: Venue) {}
+  constructor(private readonly setup: UserSetup) {}
 
-  async place(orders: Order[], atOnce: number): Promise<void> {
-    await pMap(orders, (order) => this.#place(order), { concurrency: atOnce });
+  async submit(orders: Order[], atOnce: number): Promise<void> {
+    await pMap(orders, (order) => this.#submit(order), { concurrency: atOnce });
   }
 
   async callToolsUntil(over: AbortSignal): Promise<void> {
@@ -42,13 +42,13 @@ export class Users {
     const number = this.#calls++;
     const kind = number % 3 === 0 ? 'search' : number % 3 === 1 ? 'analyse' : 'miss';
     const word = `${kind === 'miss' ? 'unknown' : 'word'}${number}x`;
-    const door = this.venue.doorFor(number % 2 ? 'gateway' : 'library', `${MARKER}-model`);
-    // The delay keeps calls in flight, for the kills to meet.
-    const call = (): ReturnType<Door['callTool']> =>
+    const client = this.setup.clientFor(number % 2 ? 'gateway' : 'library', `${MARKER}-model`);
+    // The delay keeps calls in flight, so that kills hit some.
+    const call = (): ReturnType<ApiClient['callTool']> =>
       kind === 'analyse'
-        ? door.callTool('reactome_analyze_identifiers', { identifiers: [word, 'delay:700'] })
-        : door.callTool('reactome_search', { query: `${word} delay:700` });
-    const { outcome, model, user } = await this.#persist(call).catch((error: unknown) => ({
+        ? client.callTool('reactome_analyze_identifiers', { identifiers: [word, 'delay:700'] })
+        : client.callTool('reactome_search', { query: `${word} delay:700` });
+    const { outcome, model, user } = await this.#retry(call).catch((error: unknown) => ({
       outcome: 'thrown',
       model: String(error),
       user: { links: [] },
@@ -56,60 +56,60 @@ export class Users {
     this.toolCalls.push({ kind, word, calm, outcome, model, links: user.links.map(({ url }) => url) });
   }
 
-  async #place(order: Order): Promise<void> {
-    const visits = order.runs.map((run): [PlannedRun, Visit] => [run, { run: run.number, statuses: [] }]);
-    this.visits.push(...visits.map(([, visit]) => visit));
+  async #submit(order: Order): Promise<void> {
+    const visits = order.runs.map((run): [PlannedRun, UserReport] => [run, { run: run.number, statuses: [] }]);
+    this.visits.push(...visits.map(([, report]) => report));
     try {
       await this.#follow(order, visits);
     } catch (error) {
-      for (const [, visit] of visits) visit.gaveUp = String(error);
+      for (const [, report] of visits) report.gaveUp = String(error);
     }
   }
 
-  async #follow({ number, kind: wanted, door: way, runs }: Order, visits: [PlannedRun, Visit][]): Promise<void> {
-    const { doorFor, dataFor, hasJobOf } = this.venue;
+  async #follow({ number, kind: wanted, door: api, runs }: Order, visits: [PlannedRun, UserReport][]): Promise<void> {
+    const { clientFor, dataFor, hasJobOf } = this.setup;
     const [first] = runs;
     if (!first) return;
-    const [door, key] = [doorFor(way, `${MARKER}-owner-${number}`), `${MARKER}-key-${number}`];
+    const [client, key] = [clientFor(api, `${MARKER}-owner-${number}`), `${MARKER}-key-${number}`];
     const [data, kind] = [await dataFor(first, runs), wanted === 'run' ? 'run' : 'batch'] as const;
 
-    const id = await this.#persist(() =>
-      kind === 'run' ? door.start(data, choicesOf(first), key) : door.startBatch(data, runs.map(choicesOf), key),
+    const id = await this.#retry(() =>
+      kind === 'run' ? client.start(data, choicesOf(first), key) : client.startBatch(data, runs.map(choicesOf), key),
     );
-    const rows = visits.map(([run, visit], row) => {
-      visit.runId = kind === 'run' ? id : rowRunId(id, row);
-      return { run, visit, runId: visit.runId };
+    const rows = visits.map(([run, report], row) => {
+      report.runId = kind === 'run' ? id : rowRunId(id, row);
+      return { run, report, runId: report.runId };
     });
 
     let waiting = true;
-    const cancel = async (run: PlannedRun, ...what: Parameters<Door['cancel']>): Promise<void> => {
+    const cancel = async (run: PlannedRun, ...what: Parameters<ApiClient['cancel']>): Promise<void> => {
       // A run that ends without a job leaves nothing to wait for.
-      const hasEnded = (): boolean => !waiting || this.venue.signal.aborted;
+      const hasEnded = (): boolean => !waiting || this.setup.signal.aborted;
       const awaited = wanted === 'cancelled-batch' ? runs : [run];
       if (run.fate !== 'cancel-early') await until(() => awaited.some(hasJobOf) || hasEnded());
       await sleep(run.cancelAfterMs);
-      await this.#persist(() => door.cancel(...what));
+      await this.#retry(() => client.cancel(...what));
     };
     const cancels =
       wanted === 'cancelled-batch'
         ? [cancel(first, 'batch', id)]
         : rows.filter(({ run }) => isCancelled(run)).map(({ run, runId }) => cancel(run, 'run', runId));
-    const looks = rows.map(async ({ run, visit, runId }) => {
+    const statusChecks = rows.map(async ({ run, report, runId }) => {
       await sleep(run.cancelAfterMs * 2);
-      visit.statuses.push(JSON.stringify(await this.#persist(() => door.status(runId))));
+      report.statuses.push(JSON.stringify(await this.#retry(() => client.status(runId))));
     });
-    const ending = this.#persist(() => door.wait(kind, id)).finally(() => (waiting = false));
-    await Promise.all([ending, ...cancels, ...looks]);
+    const ending = this.#retry(() => client.wait(kind, id)).finally(() => (waiting = false));
+    await Promise.all([ending, ...cancels, ...statusChecks]);
 
-    for (const { visit, runId } of rows) {
-      const { model, user } = await this.#persist(() => door.views(runId));
-      [visit.model, visit.user] = [JSON.stringify(model), JSON.stringify(user)];
+    for (const { report, runId } of rows) {
+      const { model, user } = await this.#retry(() => client.views(runId));
+      [report.model, report.user] = [JSON.stringify(model), JSON.stringify(user)];
     }
   }
 
-  async #persist<T>(ask: () => Promise<T>): Promise<T> {
+  async #retry<T>(ask: () => Promise<T>): Promise<T> {
     for (; ; await sleep(RETRY_MS)) {
-      this.venue.signal.throwIfAborted();
+      this.setup.signal.throwIfAborted();
       try {
         return await ask();
       } catch (error) {

@@ -24,7 +24,7 @@ export interface Child {
 export const built = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 /** Owns one section's processes, connections and folder, and removes them all however the section ends. */
-export class Lab {
+export class Bench {
   readonly folder = mkdtempSync(join(tmpdir(), 'reactome-flow-bench-'));
   readonly #closed = new AbortController();
   readonly #cleanUps: (() => unknown)[] = [() => rm(this.folder, { recursive: true, force: true, maxRetries: 10 })];
@@ -52,7 +52,7 @@ export class Lab {
     return this.quick ? quick : full;
   }
 
-  /** Runs when the lab closes, the latest first. */
+  /** Runs when the bench closes, the latest first. */
   atEnd(cleanUp: () => unknown): void {
     this.#cleanUps.push(cleanUp);
   }

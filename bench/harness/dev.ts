@@ -7,7 +7,7 @@ import { readHostNotice } from '../../config/home.js';
 import type { Environment } from '../../config/settings.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { reapServer } from '../../worker/embedded/server.js';
-import { built, type Child, type Lab } from './bench.js';
+import { built, type Child, type Bench } from './bench.js';
 import { MELANOMA, type Service } from './service.js';
 
 export const CLI = built('client/cli/main.js');
@@ -30,10 +30,10 @@ export interface Dev {
 /** Each `dev` tries the same ports first, so two must not start at once. */
 let starting: Promise<unknown> = Promise.resolve();
 
-export async function startDev(lab: Lab, service: Service, settings: Environment = {}): Promise<Dev> {
-  const home = mkdtempSync(join(lab.folder, 'home-'));
+export async function startDev(bench: Bench, service: Service, settings: Environment = {}): Promise<Dev> {
+  const home = mkdtempSync(join(bench.folder, 'home-'));
   const env = {
-    ...lab.env,
+    ...bench.env,
     REACTOME_FLOW_HOME: home,
     REACTOME_GSA_URL: service.url,
     REACTOME_MCP_COMMAND: mcpSandboxCommand(),
@@ -41,11 +41,11 @@ export async function startDev(lab: Lab, service: Service, settings: Environment
     ...settings,
   };
   const serverPid = (): number => readHostNotice(home)?.serverPid ?? 0;
-  lab.atEnd(() => reapServer(home, serverPid()));
+  bench.atEnd(() => reapServer(home, serverPid()));
 
   function launch(): Promise<{ worker: Child; address: string }> {
     const launched = starting.then(async () => {
-      const worker = lab.node([CLI, 'dev', '--json'], env);
+      const worker = bench.node([CLI, 'dev', '--json'], env);
       return { worker, address: (await worker.announced(z.object({ temporal: z.string() }))).temporal };
     });
     starting = launched.catch(() => {});
@@ -54,13 +54,13 @@ export async function startDev(lab: Lab, service: Service, settings: Environment
 
   async function clientOf({ url }: Service): Promise<ReactomeFlow> {
     const client = await connect({ env: { ...env, REACTOME_GSA_URL: url } });
-    lab.atEnd(() => client.close());
+    bench.atEnd(() => client.close());
     return client;
   }
 
   const { worker, address } = await launch();
   const [flow, connection] = [await clientOf(service), Connection.lazy({ address })];
-  lab.atEnd(() => connection.close());
+  bench.atEnd(() => connection.close());
   const temporal = new Client({ connection });
   return { flow, temporal, home, address, worker, serverPid, clientOf, restart: async () => void (await launch()) };
 }
@@ -83,8 +83,8 @@ export async function lookUp({ flow }: Dev): Promise<void> {
 }
 
 /** Starts a run on a service that holds its analyses, and returns once it is being polled. */
-export async function openRun(lab: Lab, { flow }: Dev): Promise<Run> {
+export async function openRun(bench: Bench, { flow }: Dev): Promise<Run> {
   const run = await flow.start(MELANOMA);
-  await lab.until(async () => (await run.status()).stage === 'analysing');
+  await bench.until(async () => (await run.status()).stage === 'analysing');
   return run;
 }

@@ -1,13 +1,13 @@
-// The ReactomeGSA sandbox in a process of its own. Its one argument is a `ServicePlan` as JSON.
+// The ReactomeGSA sandbox in a process of its own. Its one argument is a `ServiceOptions` as JSON.
 import type { OwnDataset } from '../../sandbox/gsa/catalogue.js';
 import { randomFrom } from '../../sandbox/gsa/random.js';
 import { startGsaSandbox } from '../../sandbox/gsa/server.js';
 import type { Stage } from '../../sandbox/gsa/timeline.js';
-import { LARGE, servicePlan } from './service.js';
+import { LARGE, serviceOptions } from './service.js';
 import { firstLoads, jittered } from './timelines.js';
 
-const plan = servicePlan.parse(JSON.parse(process.argv[2] ?? '{}'));
-const { size, analysisMs, recorded, largeMatrixBytes } = plan;
+const options = serviceOptions.parse(JSON.parse(process.argv[2] ?? '{}'));
+const { size, analysisMs, recorded, largeMatrixBytes } = options;
 
 /** A method's nth job has the same stages in every process with this seed. Its first is a short one, to warm up. */
 function timelines({ seed, scale }: { seed: string; scale: number }): (method: string) => Stage[] {
@@ -35,7 +35,7 @@ function largeDataset(bytes: number): OwnDataset {
   return { source: 'example_datasets', id: LARGE.accession, summary, matrix: `${lines.join('\n')}\n` };
 }
 
-const loadMs = recorded && plan.firstLoads ? firstLoads(recorded.seed) : undefined;
+const loadMs = recorded && options.firstLoads ? firstLoads(recorded.seed) : undefined;
 const sandbox = await startGsaSandbox({ size, loadMs, analysisMs, timeline: recorded && timelines(recorded) });
 if (largeMatrixBytes) sandbox.addDataset(largeDataset(largeMatrixBytes));
 console.log(JSON.stringify({ url: sandbox.url }));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { built, type Lab } from './bench.js';
+import { built, type Bench } from './bench.js';
 
 export const MELANOMA = { accession: 'EXAMPLE_MEL_RNA', factor: 'condition', reference: 'MOCK', test: 'MCM' };
 export const LARGE = { ...MELANOMA, accession: 'EXAMPLE_LARGE' };
@@ -7,7 +7,7 @@ export const LARGE = { ...MELANOMA, accession: 'EXAMPLE_LARGE' };
 /** For measures that need a thousand runs, or that never touch the data. */
 export const SMALL = { genes: 400, geneSets: 40 };
 
-export const servicePlan = z.object({
+export const serviceOptions = z.object({
   size: z.object({ genes: z.number(), geneSets: z.number() }).optional(),
   analysisMs: z.number().default(0),
   /** Use the recorded stage timings, with jitter, in place of `analysisMs`. */
@@ -17,7 +17,7 @@ export const servicePlan = z.object({
   /** Offer `LARGE`, with a matrix of this size. */
   largeMatrixBytes: z.number().optional(),
 });
-export type ServicePlan = z.input<typeof servicePlan>;
+export type ServiceOptions = z.input<typeof serviceOptions>;
 
 const request = z.object({ at: z.number(), path: z.string(), endpoint: z.string().nullable() });
 const job = z.object({
@@ -43,8 +43,8 @@ export interface Service {
   release(): Promise<unknown>;
 }
 
-export async function startService(lab: Lab, plan: ServicePlan = {}): Promise<Service> {
-  const child = lab.node([built('bench/harness/service-main.js'), JSON.stringify(plan)]);
+export async function startService(bench: Bench, options: ServiceOptions = {}): Promise<Service> {
+  const child = bench.node([built('bench/harness/service-main.js'), JSON.stringify(options)]);
   const { url } = await child.announced(z.object({ url: z.string() }));
 
   async function control(name: string, body?: object): Promise<Response> {

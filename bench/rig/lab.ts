@@ -1,2 +1,2 @@
 // For sections/reading.ts, which imports from this path.
-export { built, type Lab } from '../harness/bench.js';
+export { built, type Bench as Lab } from '../harness/bench.js';

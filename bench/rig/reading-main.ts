@@ -1,4 +1,4 @@
-// A process around `measureReading`, so that the lab can end its children and remove its files.
+// A process around `measureReading`, so that the bench can end its children and remove its files.
 import { measureReading } from '../read-matrix.js';
 
 console.log(JSON.stringify(await measureReading()));

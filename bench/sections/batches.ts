@@ -1,7 +1,7 @@
 import { parseSettings } from '../../config/settings.js';
 import { figure, megabytes, percent, seconds, times, type Findings } from '../report.js';
 import { analyse, startDev, type Dev } from '../harness/dev.js';
-import type { Lab } from '../harness/bench.js';
+import type { Bench } from '../harness/bench.js';
 import { costOf } from '../harness/memory.js';
 import { sum } from '../harness/samples.js';
 import { MELANOMA, SMALL, startService } from '../harness/service.js';
@@ -17,16 +17,16 @@ async function runBatch({ flow }: Dev, size: number): Promise<void> {
   if (counts.complete !== size) throw new Error(`Not every row completed: ${JSON.stringify(counts)}`);
 }
 
-/** How busy a batch keeps its places at the service, with every setting at its default. */
-export async function places(lab: Lab): Promise<Findings> {
-  const [size, count] = [lab.count(24, 6), parseSettings({}).limits.slots - 1];
-  const service = await startService(lab, { analysisMs: ANALYSIS_MS });
-  const dev = await startDev(lab, service);
+/** How busy a batch keeps its slots at the service, with every setting at its default. */
+export async function slotUsage(bench: Bench): Promise<Findings> {
+  const [size, count] = [bench.count(24, 6), parseSettings({}).limits.slots - 1];
+  const service = await startService(bench, { analysisMs: ANALYSIS_MS });
+  const dev = await startDev(bench, service);
   await runBatch(dev, size);
 
   const jobs = (await service.jobs()).map(({ at, endedAt }) => ({ from: at, to: endedAt ?? NaN }));
   if (jobs.length !== size) throw new Error('The service did not get one job for each row.');
-  // From when all places were first taken until the last row got one: outside that, no row waits for a place.
+  // From when all slots were first taken until the last row got one: outside that, no row waits for a slot.
   const [from, to] = [jobs[count - 1]?.from, jobs.at(-1)?.from];
   const busyBetween = (start = NaN, end = NaN): number =>
     sum(jobs.map((job) => Math.max(0, Math.min(job.to, end) - Math.max(job.from, start)))) / (count * (end - start));
@@ -52,9 +52,9 @@ async function longestHistories({ temporal }: Dev): Promise<Record<string, numbe
 }
 
 /** A hundred rows and a thousand, as fast as they will go. */
-export async function longBatch(lab: Lab): Promise<Findings> {
-  const [few, many] = [lab.count(100, 3), lab.count(1000, 30)];
-  const dev = await startDev(lab, await startService(lab, { size: SMALL }), { REACTOME_FLOW_MAX_ANALYSES: '9' });
+export async function longBatch(bench: Bench): Promise<Findings> {
+  const [few, many] = [bench.count(100, 3), bench.count(1000, 30)];
+  const dev = await startDev(bench, await startService(bench, { size: SMALL }), { REACTOME_FLOW_MAX_ANALYSES: '9' });
   await analyse(dev);
   const usual = await costOf(dev.worker.pid, () => runBatch(dev, few));
   const large = await costOf(dev.worker.pid, () => runBatch(dev, many));

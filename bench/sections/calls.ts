@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { connectDirectly } from '../baselines/direct-mcp.js';
 import { millis, times, type Findings, type Row } from '../report.js';
 import { completed, lookUp, openRun, startDev } from '../harness/dev.js';
-import { built, type Lab } from '../harness/bench.js';
+import { built, type Bench } from '../harness/bench.js';
 import { interleaved, median, timed } from '../harness/samples.js';
 import { MELANOMA, SMALL, startService } from '../harness/service.js';
 
@@ -15,12 +15,12 @@ const againstFloor = (measure: string, ms: number, floorMs: number, most: number
 });
 
 /** The short calls, in turns with empty workflows on the same server. */
-export async function calls(lab: Lab): Promise<Findings> {
-  const service = await startService(lab, { size: SMALL });
-  const dev = await startDev(lab, service);
-  const floor = lab.node([built('bench/baselines/floor-main.js'), dev.address]);
+export async function calls(bench: Bench): Promise<Findings> {
+  const service = await startService(bench, { size: SMALL });
+  const dev = await startDev(bench, service);
+  const floor = bench.node([built('bench/baselines/floor-main.js'), dev.address]);
   const { taskQueue } = await floor.announced(z.object({ taskQueue: z.string() }));
-  const callDirectly = await connectDirectly(lab);
+  const callDirectly = await connectDirectly(bench);
   const { workflow } = dev.temporal;
   const fresh = (): { taskQueue: string; workflowId: string } => ({ taskQueue, workflowId: randomUUID() });
 
@@ -30,11 +30,11 @@ export async function calls(lab: Lab): Promise<Findings> {
     const started = await start();
     const ms = performance.now() - from;
     await finish(started);
-    await lab.sleep(50);
+    await bench.sleep(50);
     return ms;
   }
   const [start = [], floorStart = []] = await interleaved(
-    lab.count(30, 3),
+    bench.count(30, 3),
     () => startTime(() => dev.flow.start(MELANOMA), completed),
     () =>
       startTime(
@@ -44,16 +44,16 @@ export async function calls(lab: Lab): Promise<Findings> {
   );
 
   const [tool = [], floorTool = [], direct = []] = await interleaved(
-    lab.count(80, 5),
+    bench.count(80, 5),
     () => timed(() => lookUp(dev)),
     () => timed(() => workflow.execute('oneActivity', fresh())),
     () => timed(callDirectly),
   );
 
   await service.hold();
-  const [run, open] = [await openRun(lab, dev), await workflow.start('stayOpen', fresh())];
+  const [run, open] = [await openRun(bench, dev), await workflow.start('stayOpen', fresh())];
   const [status = [], floorQuery = []] = await interleaved(
-    lab.count(150, 5),
+    bench.count(150, 5),
     () => timed(() => run.status()),
     () => timed(() => open.query('stage')),
   );

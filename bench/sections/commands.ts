@@ -1,17 +1,17 @@
 import { seconds, type Findings } from '../report.js';
 import { CLI } from '../harness/dev.js';
-import type { Lab } from '../harness/bench.js';
+import type { Bench } from '../harness/bench.js';
 import { interleaved, median, repeated, timed } from '../harness/samples.js';
 
 /** Whole commands, from starting the process to its exit. */
-export async function commands(lab: Lab): Promise<Findings> {
-  const run = (...args: string[]): Promise<number> => timed(() => lab.node(args).output());
+export async function commands(bench: Bench): Promise<Findings> {
+  const run = (...args: string[]): Promise<number> => timed(() => bench.node(args).output());
   const [help = [], node = []] = await interleaved(
-    lab.count(9, 1),
+    bench.count(9, 1),
     () => run(CLI, '--help'),
     () => run('--eval', '0'),
   );
-  const demo = await repeated(lab.count(3, 1), () => run(CLI, 'demo'));
+  const demo = await repeated(bench.count(3, 1), () => run(CLI, 'demo'));
   return {
     rows: [
       {

@@ -1,7 +1,7 @@
 import type { Environment } from '../../config/settings.js';
 import { figure, type Findings } from '../report.js';
 import { completed, openRun, startDev } from '../harness/dev.js';
-import type { Lab } from '../harness/bench.js';
+import type { Bench } from '../harness/bench.js';
 import { startService, type Service } from '../harness/service.js';
 
 /** What half an hour takes at the default interval, which is 0.9 s while an analysis gives no sign of its end. */
@@ -9,15 +9,15 @@ const POLLS_IN_30_MINUTES = 2000;
 const SCALED_INTERVAL = '25ms';
 
 /** The history of one run, after a short wait and after a long one. */
-export async function history(lab: Lab): Promise<Findings> {
+export async function history(bench: Bench): Promise<Findings> {
   async function historyAfter(
     wait: (service: Service) => Promise<unknown>,
     settings?: Environment,
   ): Promise<{ events: number; bytes: number; polls: number }> {
-    const service = await startService(lab);
-    const dev = await startDev(lab, service, settings);
+    const service = await startService(bench);
+    const dev = await startDev(bench, service, settings);
     await service.hold();
-    const run = await openRun(lab, dev);
+    const run = await openRun(bench, dev);
     await wait(service);
     await service.release();
     await completed(run);
@@ -29,9 +29,9 @@ export async function history(lab: Lab): Promise<Findings> {
   }
 
   const manyPolls = (service: Service): Promise<unknown> =>
-    lab.until(async () => (await service.polls()).length >= lab.count(POLLS_IN_30_MINUTES, 50), 1000);
+    bench.until(async () => (await service.polls()).length >= bench.count(POLLS_IN_30_MINUTES, 50), 1000);
   const [short, long] = await Promise.all([
-    historyAfter(() => lab.sleep(lab.count(20_000, 2000))),
+    historyAfter(() => bench.sleep(bench.count(20_000, 2000))),
     historyAfter(manyPolls, { REACTOME_FLOW_POLL_INTERVAL: SCALED_INTERVAL }),
   ]);
   return {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Run, RunRequest } from '../../client/index.js';
 import { figure, megabytes, millis, seconds, times, type Findings, type Row } from '../report.js';
 import { lookUp, openRun, startDev, type Dev } from '../harness/dev.js';
-import type { Lab } from '../harness/bench.js';
+import type { Bench } from '../harness/bench.js';
 import { costOf, residentMb } from '../harness/memory.js';
 import { interleaved, percentile, timed } from '../harness/samples.js';
 import { MELANOMA, SMALL, startService, type Service } from '../harness/service.js';
@@ -13,8 +13,8 @@ const PAUSE_MS = 20;
 const OPENING_AT_ONCE = 12;
 
 /** The loaded example as an upload, which opens a run in about half the steps. */
-async function uploadedRequest(lab: Lab, { flow }: Dev, { url }: Service): Promise<RunRequest> {
-  const [matrix, samples] = [join(lab.folder, 'matrix.tsv'), join(lab.folder, 'samples.tsv')];
+async function uploadedRequest(bench: Bench, { flow }: Dev, { url }: Service): Promise<RunRequest> {
+  const [matrix, samples] = [join(bench.folder, 'matrix.tsv'), join(bench.folder, 'samples.tsv')];
   const { accession, ...design } = MELANOMA;
   for (const [format, path] of Object.entries({ expr: matrix, meta: samples }))
     await writeFile(path, await (await fetch(`${url}/data/download/${accession}?format=${format}`)).text());
@@ -24,16 +24,16 @@ async function uploadedRequest(lab: Lab, { flow }: Dev, { url }: Service): Promi
 }
 
 /** Memory and the short calls while a thousand runs are being polled. */
-export async function crowd(lab: Lab): Promise<Findings> {
-  const [size, samples] = [lab.count(1000, 20), lab.count(100, 5)];
-  const service = await startService(lab, { size: SMALL });
-  const dev = await startDev(lab, service, { REACTOME_FLOW_MAX_ANALYSES: String(size) });
+export async function openRuns(bench: Bench): Promise<Findings> {
+  const [size, samples] = [bench.count(1000, 20), bench.count(100, 5)];
+  const service = await startService(bench, { size: SMALL });
+  const dev = await startDev(bench, service, { REACTOME_FLOW_MAX_ANALYSES: String(size) });
   await service.hold();
-  const runs: Run[] = [await openRun(lab, dev)];
+  const runs: Run[] = [await openRun(bench, dev)];
 
   async function sampleCalls(): Promise<{ tool: number[]; status: number[] }> {
     let turn = 0;
-    const paced = (call: () => Promise<unknown>) => () => lab.sleep(PAUSE_MS).then(() => timed(call));
+    const paced = (call: () => Promise<unknown>) => () => bench.sleep(PAUSE_MS).then(() => timed(call));
     const [tool = [], status = []] = await interleaved(
       samples,
       paced(() => lookUp(dev)),
@@ -45,17 +45,17 @@ export async function crowd(lab: Lab): Promise<Findings> {
     return { tool, status };
   }
 
-  const request = await uploadedRequest(lab, dev, service);
+  const request = await uploadedRequest(bench, dev, service);
   const idle = await sampleCalls();
   const opening = await costOf(dev.worker.pid, async () => {
     // Paced by the service's count, since asking each run for its status would be a load of its own.
     for (let submitted = 1; submitted < size; submitted = await service.peak()) {
       while (runs.length < Math.min(size, submitted + OPENING_AT_ONCE)) runs.push(await dev.flow.start(request));
-      await lab.sleep(200);
+      await bench.sleep(200);
     }
   });
-  await lab.until(async () => (await runs.at(-1)?.status())?.stage === 'analysing');
-  await lab.sleep(lab.count(5000, 500));
+  await bench.until(async () => (await runs.at(-1)?.status())?.stage === 'analysing');
+  await bench.sleep(bench.count(5000, 500));
   const from = Date.now();
   let crowded = idle;
   const holding = await costOf(dev.worker.pid, async () => (crowded = await sampleCalls()));

@@ -1,24 +1,24 @@
 import { liveHost } from '../../config/home.js';
 import { seconds, type Findings } from '../report.js';
 import { completed, openRun, startDev } from '../harness/dev.js';
-import type { Lab } from '../harness/bench.js';
+import type { Bench } from '../harness/bench.js';
 import { repeated } from '../harness/samples.js';
 import { startService } from '../harness/service.js';
 
 /** Kills the server, and then the worker, under runs that are being polled. */
-export async function recovery(lab: Lab): Promise<Findings> {
-  const service = await startService(lab);
-  const dev = await startDev(lab, service);
+export async function recovery(bench: Bench): Promise<Findings> {
+  const service = await startService(bench);
+  const dev = await startDev(bench, service);
   await service.hold();
-  const runs = await repeated(lab.count(3, 1), () => openRun(lab, dev));
+  const runs = await repeated(bench.count(3, 1), () => openRun(bench, dev));
   const jobs = await service.jobs();
 
   async function outage(killed: string, killAndRevive: () => Promise<unknown>): Promise<Outage> {
-    await lab.sleep(2000);
+    await bench.sleep(2000);
     const killedAt = Date.now();
     await killAndRevive();
     const backAt = Date.now();
-    const resumedMs = await lab.until(async () => {
+    const resumedMs = await bench.until(async () => {
       const polls = (await service.polls()).filter(({ at }) => at >= backAt);
       const firsts = jobs.flatMap(({ id }) => polls.find(({ path }) => path.endsWith(id)) ?? []);
       return firsts.length === jobs.length && firsts.map(({ at }) => at - backAt);
@@ -31,7 +31,7 @@ export async function recovery(lab: Lab): Promise<Findings> {
       const pid = dev.serverPid();
       if (!(pid > 0)) throw new Error('The home names no server.');
       process.kill(pid, 'SIGKILL');
-      return lab.until(() => (liveHost(dev.home)?.serverPid ?? pid) !== pid, 20);
+      return bench.until(() => (liveHost(dev.home)?.serverPid ?? pid) !== pid, 20);
     }),
     await outage('worker', () => dev.worker.kill().then(() => dev.restart())),
   ];

@@ -2,20 +2,20 @@ import { z } from 'zod';
 import type { Run } from '../../client/index.js';
 import { megabytes, seconds, times, type Findings, type Row } from '../report.js';
 import { analyse, completed, startDev } from '../harness/dev.js';
-import { built, type Lab } from '../harness/bench.js';
+import { built, type Bench } from '../harness/bench.js';
 import { costOf, type Cost } from '../harness/memory.js';
 import { median, repeated } from '../harness/samples.js';
 import { LARGE, MELANOMA, startService, type Service } from '../harness/service.js';
 
 const scriptCost = z.object({ ms: z.number(), extraMb: z.number(), resultBytes: z.number() });
 
-const byScript = (lab: Lab, { url }: Service, accession: string): Promise<z.infer<typeof scriptCost>> =>
-  lab.node([built('bench/baselines/polling-script-main.js'), url, accession]).announced(scriptCost);
+const byScript = (bench: Bench, { url }: Service, accession: string): Promise<z.infer<typeof scriptCost>> =>
+  bench.node([built('bench/baselines/polling-script-main.js'), url, accession]).announced(scriptCost);
 
 /** The worker's memory while a 100 MB matrix passes through it. */
-export async function largeMatrix(lab: Lab): Promise<Findings> {
-  const service = await startService(lab, { largeMatrixBytes: lab.count(100e6, 5e6) });
-  const dev = await startDev(lab, service);
+export async function largeMatrix(bench: Bench): Promise<Findings> {
+  const service = await startService(bench, { largeMatrixBytes: bench.count(100e6, 5e6) });
+  const dev = await startDev(bench, service);
   await repeated(2, () => analyse(dev));
 
   await service.hold();
@@ -23,12 +23,12 @@ export async function largeMatrix(lab: Lab): Promise<Findings> {
   const ours = await costOf(dev.worker.pid, async () => {
     const run = await dev.flow.start(LARGE);
     runs.push(run);
-    await lab.until(async () => ['analysing', 'ended'].includes((await run.status()).stage));
+    await bench.until(async () => ['analysing', 'ended'].includes((await run.status()).stage));
   });
   await service.release();
   await Promise.all(runs.map(completed));
   const matrixMb = ((await service.jobs()).at(-1)?.datasets[0]?.bytes ?? NaN) / 1e6;
-  const script = await byScript(lab, service, LARGE.accession);
+  const script = await byScript(bench, service, LARGE.accession);
 
   const row = {
     measure: `Extra worker memory for a ${megabytes(matrixMb)} matrix, download to submission`,
@@ -40,12 +40,12 @@ export async function largeMatrix(lab: Lab): Promise<Findings> {
 }
 
 /** A whole run whose analysis takes no time, at the usual size and at ten times that. */
-export async function tenfold(lab: Lab): Promise<Findings> {
+export async function tenfold(bench: Bench): Promise<Findings> {
   const [usualService, largeService] = await Promise.all([
-    startService(lab),
-    startService(lab, { size: { genes: lab.count(150_000, 30_000), geneSets: lab.count(25_000, 5000) } }),
+    startService(bench),
+    startService(bench, { size: { genes: bench.count(150_000, 30_000), geneSets: bench.count(25_000, 5000) } }),
   ]);
-  const dev = await startDev(lab, usualService);
+  const dev = await startDev(bench, usualService);
   await analyse(dev);
 
   async function measure(service: Service, repeats: number): Promise<{ row: Row; ms: number; raw: unknown }> {
@@ -53,7 +53,7 @@ export async function tenfold(lab: Lab): Promise<Findings> {
     await flow.describeDataset({ accession: MELANOMA.accession }); // The sandbox makes a matrix at first use.
     const pairs = await repeated(repeats, async () => ({
       ours: await costOf(dev.worker.pid, async () => completed(await flow.start(MELANOMA))),
-      script: await byScript(lab, service, MELANOMA.accession),
+      script: await byScript(bench, service, MELANOMA.accession),
     }));
     const matrixMb = ((await service.jobs()).at(-1)?.datasets[0]?.bytes ?? NaN) / 1e6;
     const resultMb = (pairs[0]?.script.resultBytes ?? NaN) / 1e6;
@@ -67,7 +67,10 @@ export async function tenfold(lab: Lab): Promise<Findings> {
     return { row, ms: median(pairs.map(({ ours }) => ours.ms)), raw: { matrixMb, resultMb, pairs } };
   }
 
-  const [usual, large] = [await measure(usualService, lab.count(3, 1)), await measure(largeService, lab.count(3, 1))];
+  const [usual, large] = [
+    await measure(usualService, bench.count(3, 1)),
+    await measure(largeService, bench.count(3, 1)),
+  ];
   return {
     rows: [usual.row, { ...large.row, ours: `${large.row.ours} (${times(large.ms / usual.ms)} the time)` }],
     notes: ["Times at the usual and tenfold sizes include the sandbox's own computing, for ours and the script alike."],

@@ -1,7 +1,7 @@
 import { analyseByScript } from '../baselines/polling-script.js';
 import { figure, percent, seconds, type Findings, type Row } from '../report.js';
 import { analyse, startDev } from '../harness/dev.js';
-import type { Lab } from '../harness/bench.js';
+import type { Bench } from '../harness/bench.js';
 import { mean, standardError, timed } from '../harness/samples.js';
 import { MELANOMA, startService, type Service } from '../harness/service.js';
 import type { RecordedMethod } from '../harness/timelines.js';
@@ -99,8 +99,8 @@ function pollingRows(contest: Contest): Row[] {
 }
 
 /** Whole analyses on the recorded timelines: ours against scripts that poll every 1 s and every 10 s. */
-async function compete(lab: Lab, firstLoads: boolean): Promise<Contest[]> {
-  const recorded = { seed: lab.seed, scale: lab.quick ? 0.05 : 1 };
+async function compete(bench: Bench, firstLoads: boolean): Promise<Contest[]> {
+  const recorded = { seed: bench.seed, scale: bench.quick ? 0.05 : 1 };
   // A sandbox for each, since one that is reading a submission answers nobody else.
   const contestant = (service: Service, run: Contestant['analyse']): Contestant => ({
     service,
@@ -108,14 +108,14 @@ async function compete(lab: Lab, firstLoads: boolean): Promise<Contest[]> {
     totals: { Camera: [], PADOG: [] },
   });
   async function script(intervalMs: number): Promise<Contestant> {
-    const service = await startService(lab, { recorded, firstLoads });
+    const service = await startService(bench, { recorded, firstLoads });
     await analyseByScript(service.url, MELANOMA, 100);
     await analyseByScript(service.url, { ...MELANOMA, method: 'PADOG' }, 100);
     return contestant(service, (method) => analyseByScript(service.url, { ...MELANOMA, method }, intervalMs));
   }
   async function product(): Promise<Contestant> {
-    const service = await startService(lab, { recorded, firstLoads });
-    const dev = await startDev(lab, service, { REACTOME_FLOW_MAX_ANALYSES: '20' });
+    const service = await startService(bench, { recorded, firstLoads });
+    const dev = await startDev(bench, service, { REACTOME_FLOW_MAX_ANALYSES: '20' });
     const ours = contestant(service, (method) => analyse(dev, { ...MELANOMA, method }));
     await ours.analyse('Camera');
     await ours.analyse('PADOG');
@@ -125,8 +125,8 @@ async function compete(lab: Lab, firstLoads: boolean): Promise<Contest[]> {
 
   // The short Camera runs fill the time that the PADOG runs take.
   const rounds = [
-    ...new Array<RecordedMethod>(lab.count(8, 2)).fill('PADOG'),
-    ...new Array<RecordedMethod>(lab.count(26, 2)).fill('Camera'),
+    ...new Array<RecordedMethod>(bench.count(8, 2)).fill('PADOG'),
+    ...new Array<RecordedMethod>(bench.count(26, 2)).fill('Camera'),
   ];
   const starts = rounds.flatMap((method, round) =>
     (round % 2 ? [ours, fast, slow] : [fast, ours, slow]).map((who) => ({ who, method })),
@@ -134,7 +134,7 @@ async function compete(lab: Lab, firstLoads: boolean): Promise<Contest[]> {
   await Promise.all(
     starts.map(async ({ who, method }, turn) => {
       const index = who.totals[method].push(NaN) - 1;
-      await lab.sleep(turn * STAGGER_MS);
+      await bench.sleep(turn * STAGGER_MS);
       who.totals[method][index] = await timed(() => who.analyse(method));
     }),
   );
@@ -150,8 +150,8 @@ async function compete(lab: Lab, firstLoads: boolean): Promise<Contest[]> {
 }
 
 /** The service has the dataset already, which leaves a script nothing to lose while it loads. */
-export async function waiting(lab: Lab): Promise<Findings> {
-  const raw = await compete(lab, false);
+export async function waiting(bench: Bench): Promise<Findings> {
+  const raw = await compete(bench, false);
   return {
     rows: raw.flatMap((contest) => [inHandRow(contest, 'dataset already loaded'), ...pollingRows(contest)]),
     notes: [
@@ -161,7 +161,7 @@ export async function waiting(lab: Lab): Promise<Findings> {
   };
 }
 
-export async function firstLoad(lab: Lab): Promise<Findings> {
-  const raw = await compete(lab, true);
+export async function firstLoad(bench: Bench): Promise<Findings> {
+  const raw = await compete(bench, true);
   return { rows: raw.map((contest) => inHandRow(contest, 'dataset not yet loaded')), notes: [], raw };
 }

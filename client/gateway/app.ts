@@ -7,14 +7,14 @@ import type { App, Caller } from './caller.js';
 import { eventSender } from './events.js';
 import { loggerOptions, traceOf } from './log.js';
 import { describeRoutes } from './openapi.js';
-import { problemOf, Refusal, sendProblem } from './problems.js';
+import { problemOf, ProblemError, sendProblem } from './problems.js';
 import { batchRoutes } from './routes/batches.js';
 import { healthRoutes } from './routes/health.js';
 import { lookupRoutes, toolListRoute } from './routes/lookups.js';
 import { resultRoutes } from './routes/results.js';
 import { runRoutes } from './routes/runs.js';
 import { uploadRoutes, type UploadSetup } from './routes/uploads.js';
-import { bearsToken } from './token.js';
+import { hasToken } from './token.js';
 
 export interface AppSetup extends UploadSetup {
   flow: ReactomeFlow;
@@ -24,21 +24,21 @@ export interface AppSetup extends UploadSetup {
   closing: AbortSignal;
 }
 
-const RECEIVE_MS = 15 * 60_000;
+const REQUEST_TIMEOUT_MS = 15 * 60_000;
 const namedIds = z.object({ runId: z.string().optional(), batchId: z.string().optional() });
 
 function logWhenDone(request: FastifyRequest, { raw }: FastifyReply): void {
   const began = performance.now();
   raw.once('close', () => {
     const [route, status] = [request.routeOptions.url, raw.headersSent ? raw.statusCode : undefined];
-    // Until it has been found, an id is only the caller's text.
+    // An id that was not found is caller input, so it is not logged.
     const ids = status !== undefined && status < 400 ? namedIds.safeParse(request.params).data : {};
     const routine = status === 200 && (route === '/health' || route === '/ready');
     const level = status === 500 ? 'error' : (status ?? 0) > 500 ? 'warn' : routine ? 'debug' : 'info';
     const fields = { method: request.method, route, status, ms: Math.round(performance.now() - began) };
     // Not `request.log`, which would add a request id.
     request.server.log[level](
-      { ...fields, ...ids, ...request.noted },
+      { ...fields, ...ids, ...request.logFields },
       raw.writableFinished ? 'Request answered' : 'Caller left',
     );
   });
@@ -67,15 +67,15 @@ async function addOwnedRoutes(app: App, setup: AppSetup): Promise<void> {
   runRoutes(app, sendEvents);
   resultRoutes(app, setup.env);
   batchRoutes(app, sendEvents);
-  const { env, incoming, mostBytes } = setup;
-  await app.register(uploadRoutes, { env, incoming, mostBytes });
+  const { env, incoming, maxBytes } = setup;
+  await app.register(uploadRoutes, { env, incoming, maxBytes });
 }
 
 export async function createApp(setup: AppSetup): Promise<App> {
   const { flow, token, logLevel, closing } = setup;
   const app = Fastify({
     logger: loggerOptions(logLevel),
-    requestTimeout: RECEIVE_MS,
+    requestTimeout: REQUEST_TIMEOUT_MS,
     return503OnClosing: false,
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 1000 },
@@ -93,15 +93,19 @@ export async function createApp(setup: AppSetup): Promise<App> {
   app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, body, done) =>
     body === '' ? done(null, undefined) : void parseJson(request, body, done),
   );
-  app.decorateRequest('noted');
+  app.decorateRequest('logFields');
 
   app.addHook('onRequest', async (request, reply) => {
-    request.noted = {};
+    request.logFields = {};
     logWhenDone(request, reply);
     reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
     closing.throwIfAborted();
-    if (request.routeOptions.url !== '/health' && !bearsToken(request.headers.authorization, token))
-      throw new Refusal({ status: 401, code: 'unauthorized', detail: "Send the gateway's token as a bearer token." });
+    if (request.routeOptions.url !== '/health' && !hasToken(request.headers.authorization, token))
+      throw new ProblemError({
+        status: 401,
+        code: 'unauthorized',
+        detail: "Send the gateway's token as a bearer token.",
+      });
   });
   // A connection that was kept alive would hold up the stop.
   app.addHook('onSend', async (_, reply) => void (closing.aborted && reply.header('connection', 'close')));
@@ -109,8 +113,8 @@ export async function createApp(setup: AppSetup): Promise<App> {
   app.setErrorHandler((error, request, reply) => {
     const interrupted = closing.aborted && error instanceof Error && error.name === 'AbortError';
     const found = problemOf(interrupted ? closing.reason : error);
-    const trace = error instanceof Refusal ? error.trace : traceOf(error);
-    Object.assign(request.noted, { code: found.code }, found.code === 'unexpected' && trace);
+    const trace = error instanceof ProblemError ? error.trace : traceOf(error);
+    Object.assign(request.logFields, { code: found.code }, found.code === 'unexpected' && trace);
     sendProblem(reply, found);
   });
   app.setNotFoundHandler(() => {

@@ -11,15 +11,15 @@ export interface Caller {
   flow: ReactomeFlow;
   /** Aborted when the connection closes. */
   left: AbortSignal;
-  /** The same, and also when the gateway begins to stop: for waits that have no end of their own. */
+  /** The same, and also when the gateway begins to stop: for waits without a timeout. */
   signal: AbortSignal;
 }
 
 declare module 'fastify' {
   interface FastifyRequest {
     caller: Caller;
-    /** What this request's line in the log says besides its route and status. */
-    noted: LogFields;
+    /** Extra fields for this request's log line. */
+    logFields: LogFields;
   }
 }
 

@@ -1,20 +1,20 @@
-import { Refusal } from './problems.js';
+import { ProblemError } from './problems.js';
 
 /** Counts what is open at once, for each owner and in all, and answers 429 beyond that. */
-export class Allowance {
+export class ConcurrencyLimit {
   readonly #open = new Map<string, number>();
   #total = 0;
 
   constructor(
     private readonly what: 'uploads' | 'streams',
-    private readonly most: { each: number; total: number },
+    private readonly max: { each: number; total: number },
   ) {}
 
   async during<T>(owner: string, work: () => Promise<T>): Promise<T> {
-    const { each, total } = this.most;
+    const { each, total } = this.max;
     if ((this.#open.get(owner) ?? 0) >= each || this.#total >= total) {
       const detail = `At most ${each} ${this.what} for an owner, and ${total} in all, can be open at a time.`;
-      throw new Refusal({ status: 429, code: 'limit', limit: this.what, detail });
+      throw new ProblemError({ status: 429, code: 'limit', limit: this.what, detail });
     }
     this.#count(owner, 1);
     try {

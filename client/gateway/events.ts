@@ -1,5 +1,5 @@
 import type { FastifyReply } from 'fastify';
-import { Allowance } from './concurrency-limit.js';
+import { ConcurrencyLimit } from './concurrency-limit.js';
 import { problemOf, titled } from './problems.js';
 
 /** Proxies drop a connection that stays silent for long. */
@@ -38,6 +38,6 @@ async function stream(reply: FastifyReply, states: AsyncIterable<object>): Promi
 
 /** Server-sent events: a `status` for each state, and a `problem` if the stream has to end before the work does. */
 export function eventSender(): SendEvents {
-  const streams = new Allowance('streams', { each: 20, total: 1000 });
+  const streams = new ConcurrencyLimit('streams', { each: 20, total: 1000 });
   return (reply, states) => streams.during(reply.request.caller.owner, () => stream(reply, states));
 }

@@ -8,26 +8,26 @@ export interface Incoming {
 }
 
 /** Locks a numbered folder and empties it, unless a live gateway has it. */
-async function claim(root: string, slot: string): Promise<FileHandle | undefined> {
-  const lock = await open(join(root, `${slot}.lock`), 'a', 0o600);
+async function claim(root: string, number: string): Promise<FileHandle | undefined> {
+  const lock = await open(join(root, `${number}.lock`), 'a', 0o600);
   if (!tryLock(lock.fd)) return lock.close().then(() => undefined);
-  await rm(join(root, slot), { recursive: true, force: true });
+  await rm(join(root, number), { recursive: true, force: true });
   return lock;
 }
 
 /**
- * A folder for this gateway's uploads in transit. Whatever a killed gateway left goes first. Locks tell the dead
- * from the living, since process ids mean nothing between containers that share a home.
+ * Opens a folder for this gateway's uploads in transit, after removing those of killed gateways. File locks show
+ * which are in use, since containers that share a home do not share process ids.
  */
 export async function openIncoming(home: string): Promise<Incoming> {
   const root = join(home, 'incoming');
   await mkdir(root, { recursive: true, mode: 0o700 });
-  for (const slot of (await readdir(root)).filter((name) => /^\d+$/.test(name)))
-    await (await claim(root, slot))?.close();
-  for (let slot = 1; ; slot += 1) {
-    const lock = await claim(root, String(slot));
+  for (const number of (await readdir(root)).filter((name) => /^\d+$/.test(name)))
+    await (await claim(root, number))?.close();
+  for (let number = 1; ; number += 1) {
+    const lock = await claim(root, String(number));
     if (!lock) continue;
-    const folder = join(root, String(slot));
+    const folder = join(root, String(number));
     await mkdir(folder, { mode: 0o700 });
     return { folder, release: () => rm(folder, { recursive: true, force: true }).finally(() => lock.close()) };
   }

@@ -20,8 +20,8 @@ export const problem = z
   .meta({ id: 'Problem' });
 export type Problem = Omit<z.infer<typeof problem>, 'title'>;
 
-/** An answer that only the gateway gives. */
-export class Refusal extends Error {
+/** An error that carries its HTTP answer. */
+export class ProblemError extends Error {
   constructor(
     readonly problem: Problem,
     readonly trace?: Trace,
@@ -30,8 +30,8 @@ export class Refusal extends Error {
   }
 }
 
-export const stopping = (): Refusal =>
-  new Refusal({ status: 503, code: 'unreachable', detail: 'The gateway is stopping. Runs go on; ask again.' });
+export const stopping = (): ProblemError =>
+  new ProblemError({ status: 503, code: 'unreachable', detail: 'The gateway is stopping. Runs go on; ask again.' });
 
 const STATUS: Record<ErrorCode, number> = {
   invalid_input: 400,
@@ -49,11 +49,11 @@ const LIMIT_STATUS = { size: 413, live_runs: 429, store: 507 };
 const requestFault = z.object({ statusCode: z.int().min(400).max(499), message: z.string() });
 
 export function problemOf(error: unknown): Problem {
-  if (error instanceof Refusal) return error.problem;
+  if (error instanceof ProblemError) return error.problem;
   if (error instanceof FlowError) {
     const known = { status: STATUS[error.code], code: error.code, detail: error.message };
     if (error instanceof LimitError) return { ...known, status: LIMIT_STATUS[error.limit], limit: error.limit };
-    // A store that refuses may come back, but asking again mends no damage.
+    // Damaged data is a 500, since a retry cannot help.
     if (error instanceof StoreError) return { ...known, status: 500 };
     return error instanceof BadRowsError ? { ...known, status: 422, problems: error.problems } : known;
   }

@@ -6,7 +6,7 @@ import { MOST_DATASETS, publicDatasetRequest, runOptions } from '../../domain/ru
 import type { RunRequest } from '../index.js';
 import { uploadRequest } from '../uploads/stage.js';
 
-// The library also takes paths, as `matrix` and `samples`. These strict objects are what keeps them from a caller.
+// The library also takes paths, as `matrix` and `samples`. These strict objects keep callers from passing one.
 const dataset = publicDatasetRequest.partial().extend({ upload: id.optional().describe('From POST /v1/uploads') });
 
 const remoteRequest = runOptions.extend({
@@ -15,13 +15,13 @@ const remoteRequest = runOptions.extend({
 });
 type RemoteRequest = z.infer<typeof remoteRequest>;
 
-const namesItsData = (request: RemoteRequest): request is RemoteRequest & RunRequest =>
+const hasOneSource = (request: RemoteRequest): request is RemoteRequest & RunRequest =>
   (request.datasets ?? [request]).every(
     ({ accession, upload }) => (accession === undefined) !== (upload === undefined),
   );
 
 export const runRequest = remoteRequest
-  .refine(namesItsData, 'A dataset needs exactly one of accession and upload.')
+  .refine(hasOneSource, 'A dataset needs exactly one of accession and upload.')
   .describe('The fields of one dataset beside the options, or several in `datasets`');
 
 export const uploadOptions = uploadRequest.omit({ matrix: true, samples: true });
@@ -38,8 +38,8 @@ export const batchRequest = z.strictObject({
 
 export const keyHeader = z.looseObject({ 'idempotency-key': z.string().min(1).max(500).optional() });
 
-const standing = pathway.pick({ direction: true, fdr: true }).nullable();
-const changed = z.array(pathway.pick({ id: true, name: true }).extend({ before: standing, after: standing }));
+const significance = pathway.pick({ direction: true, fdr: true }).nullable();
+const changed = z.array(pathway.pick({ id: true, name: true }).extend({ before: significance, after: significance }));
 
 export const runDiff = z.object({
   before: z.string(),

@@ -27,14 +27,14 @@ export async function startGateway({ settings, token, anyPortIfBusy }: GatewayOp
   setMaxListeners(0, closing.signal);
 
   const [flow, incoming] = [await openFlow(settings), await openIncoming(settings.home)];
-  const uploads = { env: settings.environment, incoming: incoming.folder, mostBytes: settings.limits.maxMatrixBytes };
+  const uploads = { env: settings.environment, incoming: incoming.folder, maxBytes: settings.limits.maxMatrixBytes };
   const app = await createApp({ flow, token, logLevel, closing: closing.signal, ...uploads });
 
   async function close(): Promise<void> {
     closing.abort(stopping());
-    const impatience = setTimeout(() => app.server.closeAllConnections(), settings.timeouts.shutdownMs);
+    const graceTimer = setTimeout(() => app.server.closeAllConnections(), settings.timeouts.shutdownMs);
     await app.close();
-    clearTimeout(impatience);
+    clearTimeout(graceTimer);
     await Promise.all([flow.close(), incoming.release()]);
     app.log.info({}, 'Gateway stopped');
   }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Environment } from '../../config/settings.js';
 import type { App } from './caller.js';
 import { trace } from './log.js';
-import { problem, Refusal } from './problems.js';
+import { problem, ProblemError } from './problems.js';
 import type { Job } from './thread.js';
 
 const MAX_THREADS = 2;
@@ -29,7 +29,7 @@ export function threadRunner(app: App, environment: Environment, { reuse }: { re
     limit(async () => {
       const pool = shared ?? createPool();
       const answered = answer.parse(await pool.run(job, { filename, signal }).finally(() => reuse || pool.destroy()));
-      if ('refused' in answered) throw new Refusal(answered.refused, answered.trace);
+      if ('refused' in answered) throw new ProblemError(answered.refused, answered.trace);
       return result.parse(answered.done);
     });
 }

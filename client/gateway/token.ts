@@ -5,10 +5,10 @@ import { join } from 'node:path';
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** Compares digests, so that the time taken tells nothing of the token, not even its length. */
-export const bearsToken = (authorization: string | undefined, token: string): boolean =>
+export const hasToken = (authorization: string | undefined, token: string): boolean =>
   timingSafeEqual(digest(/^Bearer +(.+)$/i.exec(authorization ?? '')?.[1] ?? ''), digest(token));
 
-/** The token of a home's `dev`, made at first use and kept so that a restart locks no chatbot out. */
+/** The token of a home's `dev`, made at first use and kept so that it survives a restart. */
 export async function homeToken(home: string): Promise<string> {
   const path = join(home, 'gateway-token');
   const kept = (await readFile(path, 'utf8').catch(() => '')).trim();

@@ -28,17 +28,16 @@ async function* parsed<T>(items: AsyncIterable<T>): AsyncIterable<T> {
 }
 
 /** The parser's own limit would read on to the end of the file, however far that is. */
-async function* upTo(mostBytes: number, file: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+async function* upTo(maxBytes: number, file: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   let bytes = 0;
   for await (const chunk of parsed(file)) {
-    if ((bytes += chunk.length) > mostBytes)
-      throw new LimitError('size', `A file can have at most ${mostBytes} bytes.`);
+    if ((bytes += chunk.length) > maxBytes) throw new LimitError('size', `A file can have at most ${maxBytes} bytes.`);
     yield chunk;
   }
 }
 
 /** Streams a form's files into `folder`, under names of our own. The caller's file names are never read. */
-export async function receiveForm(request: FastifyRequest, folder: string, mostBytes: number): Promise<UploadRequest> {
+export async function receiveForm(request: FastifyRequest, folder: string, maxBytes: number): Promise<UploadRequest> {
   if (!request.isMultipart()) throw new InvalidInputError(FORM);
   const files: { matrix?: string; samples?: string } = {};
   let options: unknown;
@@ -49,7 +48,7 @@ export async function receiveForm(request: FastifyRequest, folder: string, mostB
         options = jsonIn(part.type === 'field' ? part.value : await text(upTo(OPTIONS_BYTES, part.file)));
       else if (part.type === 'file' && (name === 'matrix' || name === 'samples') && !files[name]) {
         files[name] = join(folder, name);
-        await writeFile(files[name], upTo(mostBytes, part.file), { mode: 0o600 });
+        await writeFile(files[name], upTo(maxBytes, part.file), { mode: 0o600 });
       } else throw new InvalidInputError(FORM);
     }
   } finally {

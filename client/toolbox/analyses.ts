@@ -5,7 +5,7 @@ import type { RunRequest } from '../runs/requests.js';
 import type { ArgumentsOf } from './definitions.js';
 import { invalidCall, reply, type ToolReply } from './reply.js';
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 /** A request, or what is wrong with the arguments. */
 function requestOf(args: ArgumentsOf<'gsa_start_analysis'>): RunRequest | string {
@@ -32,16 +32,16 @@ export async function startAnalysis(
   return reply('ok', { runId, note: 'Started. It takes minutes, and there is no result yet.' }, { runId });
 }
 
-function standing(status: RunStatus): object {
+function statusForModel(status: RunStatus): object {
   const { runId, stage, progress, placeInLine, stalled, outcome, accessions, sources, createdAt } = status;
   const datasets = [...accessions, ...sources.filter((source) => source === 'upload')];
   return { runId, datasets, createdAt, stage, progress, placeInLine, stalled, outcome };
 }
 
 async function latestRuns(flow: ReactomeFlow): Promise<ToolReply> {
-  const runs = await flow.list({ limit: MOST_LISTED + 1 });
-  const note = runs.length > MOST_LISTED ? `Cut to the latest ${MOST_LISTED}.` : undefined;
-  return reply('ok', { runs: runs.slice(0, MOST_LISTED).map(standing), note });
+  const runs = await flow.list({ limit: MAX_LISTED + 1 });
+  const note = runs.length > MAX_LISTED ? `Cut to the latest ${MAX_LISTED}.` : undefined;
+  return reply('ok', { runs: runs.slice(0, MAX_LISTED).map(statusForModel), note });
 }
 
 export async function checkAnalysis(
@@ -51,7 +51,7 @@ export async function checkAnalysis(
   if (runId === undefined) return latestRuns(flow);
   const run = flow.run(runId);
   const status = await run.status();
-  if (status.stage !== 'ended') return reply('pending', standing(status), { runId });
+  if (status.stage !== 'ended') return reply('pending', statusForModel(status), { runId });
 
   const result = await run.result();
   const view = result.forUser();

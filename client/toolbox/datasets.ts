@@ -5,8 +5,8 @@ import type { ReactomeFlow } from '../flow.js';
 import type { ArgumentsOf } from './definitions.js';
 import { invalidCall, reply, type ToolReply } from './reply.js';
 
-const MOST = { hits: 15, factors: 8, levels: 8, levelsOfOneFactor: 60, otherFactors: 30 };
-const LOAD_PATIENCE_MS = 3000;
+const MAX = { hits: 15, factors: 8, levels: 8, levelsOfOneFactor: 60, otherFactors: 30 };
+const LOAD_WAIT_MS = 3000;
 const SANDBOX = 'SANDBOX: invented data from an offline stand-in.';
 
 const short = (name: string): string => clip(name, 120);
@@ -19,10 +19,10 @@ export async function findDatasets(flow: ReactomeFlow, search: ArgumentsOf<'gsa_
     return reply('not_found', `Nothing found. A title must have all the words, so try fewer. ${species}.`, { hits });
   }
   const datasets = hits
-    .slice(0, MOST.hits)
+    .slice(0, MAX.hits)
     .map(({ accession, source, k, title }) => ({ accession, source, k, title: clip(title, 200) }));
   const notes = [
-    hits.length > MOST.hits && `Cut to the first ${MOST.hits} of ${hits.length} or more. Add words to narrow it.`,
+    hits.length > MAX.hits && `Cut to the first ${MAX.hits} of ${hits.length} or more. Add words to narrow it.`,
     hits.some(({ sandbox }) => sandbox) && SANDBOX,
   ];
   return reply('ok', { datasets, notes: notes.filter(Boolean) }, { hits });
@@ -33,7 +33,7 @@ export async function describeIfLoaded(
   flow: ReactomeFlow,
   choice: DatasetChoice,
 ): Promise<DatasetDescription | undefined> {
-  const signal = AbortSignal.timeout(LOAD_PATIENCE_MS);
+  const signal = AbortSignal.timeout(LOAD_WAIT_MS);
   return flow.describeDataset(choice, { signal }).catch(async (error: unknown) => {
     if (error !== signal.reason) throw error;
     // With no worker, nothing is loading.
@@ -45,17 +45,17 @@ export async function describeIfLoaded(
 function bounded(dataset: DatasetDescription, only?: string): object {
   const { accession, source, title, description, type, sampleCount, suggestedDesign, sandbox } = dataset;
   const wanted = dataset.factors.filter(({ name }) => only === undefined || name === only);
-  const [shown, others] = [wanted.slice(0, MOST.factors), wanted.slice(MOST.factors)];
-  const mostLevels = wanted.length === 1 ? MOST.levelsOfOneFactor : MOST.levels;
+  const [shown, others] = [wanted.slice(0, MAX.factors), wanted.slice(MAX.factors)];
+  const maxLevels = wanted.length === 1 ? MAX.levelsOfOneFactor : MAX.levels;
   const factors = shown.map(({ name, levelCount, levels }) => ({
     name: short(name),
     levelCount,
-    levels: levels.slice(0, mostLevels).map((level) => ({ name: short(level.name), samples: level.samples })),
+    levels: levels.slice(0, maxLevels).map((level) => ({ name: short(level.name), samples: level.samples })),
   }));
   const notes = [
-    shown.some(({ levelCount }) => levelCount > mostLevels) &&
-      `Levels are cut to ${mostLevels} a factor.${wanted.length > 1 ? ' Pass factor to see more of one.' : ''}`,
-    others.length > 0 && `Factors are cut to ${MOST.factors}. The others: ${namesOf(others)}.`,
+    shown.some(({ levelCount }) => levelCount > maxLevels) &&
+      `Levels are cut to ${maxLevels} a factor.${wanted.length > 1 ? ' Pass factor to see more of one.' : ''}`,
+    others.length > 0 && `Factors are cut to ${MAX.factors}. The others: ${namesOf(others)}.`,
     sandbox && SANDBOX,
   ];
   const suggested = suggestedDesign && JSON.stringify(suggestedDesign).length <= 1000 ? suggestedDesign : undefined;
@@ -66,7 +66,7 @@ function bounded(dataset: DatasetDescription, only?: string): object {
 const namesOf = (factors: DatasetDescription['factors']): string =>
   listed(
     factors.map(({ name }) => clip(name, 60)),
-    MOST.otherFactors,
+    MAX.otherFactors,
   );
 
 export async function describeDataset(

@@ -70,7 +70,10 @@ function decoded(args: unknown): { value: unknown } | undefined {
   }
 }
 
-/** Carries out a model's call of any of the ten tools. A mistake of the model's, or an outage, is a reply too. */
+/**
+ * Runs a model's call of any tool in `toolDefinitions`. A wrong call or an outage is a reply, not an error.
+ * @throws `InvalidInputError` for an empty owner. Any other `FlowError` becomes a reply; unexpected errors are rethrown.
+ */
 export async function dispatchTool(
   flow: ReactomeFlow,
   call: ToolCall,

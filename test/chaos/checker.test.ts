@@ -5,33 +5,33 @@ import { figuresOf } from '../../bench/chaos/figures.js';
 import { intendedInput, MARKER } from '../../bench/chaos/inputs.js';
 import { runsOf } from '../../bench/chaos/scenario.js';
 import { sha256 } from '../../bench/chaos/store-tap.js';
-import { blameless, job, SEED, tablesOf, TOOL_TOKEN } from './passing-evidence.js';
+import { passingEvidence, job, SEED, tablesOf, TOOL_TOKEN } from './passing-evidence.js';
 
-type Doctor = (evidence: Evidence) => unknown;
+type Edit = (evidence: Evidence) => unknown;
 
-function doctored(...doctors: Doctor[]) {
-  const evidence = blameless();
-  for (const doctor of doctors) doctor(evidence);
+function edited(...edits: Edit[]) {
+  const evidence = passingEvidence();
+  for (const edit of edits) edit(evidence);
   return evidence;
 }
 
-function objectsTo(rule: string, cases: [what: string, objection: RegExp, ...doctors: Doctor[]][]) {
-  for (const [what, objection, ...doctors] of cases) {
-    test(`objects to ${what}`, () => {
-      expect(check(doctored(...doctors))).toContainEqual({ rule, message: expect.stringMatching(objection) });
+function reports(rule: string, cases: [what: string, violation: RegExp, ...edits: Edit[]][]) {
+  for (const [what, violation, ...edits] of cases) {
+    test(`reports ${what}`, () => {
+      expect(check(edited(...edits))).toContainEqual({ rule, message: expect.stringMatching(violation) });
     });
   }
 }
 
-const fated = (fate) => (e) => (runsOf(e.plan)[0].fate = fate);
+const withFault = (fate) => (e) => (runsOf(e.plan)[0].fate = fate);
 const counted = (unconfirmed) => (e) => (e.stored[0].receipt.unconfirmed = unconfirmed);
 const earlierJob = (spoiled) => (e) => e.jobs.unshift(job(runsOf(e.plan)[0], 'job-early', -10, spoiled));
-const doubt =
+const receiptRisk =
   (cause, attempt = 1, runId = 'run-0') =>
   (e) =>
     e.doubts.push({ cause, at: 0, open: [{ runId, attempt }] });
 
-const unconfirmed: Doctor = (e) => {
+const unconfirmed: Edit = (e) => {
   const ending = { runId: 'run-0', outcome: 'failed', reason: 'submission_unconfirmed' };
   e.stored[0] = { ...ending, trouble: ending, receipt: { unconfirmed: 2 }, tables: {} };
   e.visits[0].model = e.visits[0].user = JSON.stringify(ending);
@@ -45,21 +45,21 @@ const computedWith = (change) => (e) => {
   e.stored[0].tables.pathways = sha256(tablesOf(input).pathways);
 };
 
-test('a blameless round passes', () => {
-  expect(check(blameless())).toEqual([]);
+test('a round without violations passes', () => {
+  expect(check(passingEvidence())).toEqual([]);
 });
 
 describe('outcomes', () => {
-  objectsTo('outcomes', [
+  reports('outcomes', [
     ['a run that was never accepted', /never accepted/, (e) => delete e.visits[0].runId],
     ['a run with no record', /never ended/, (e) => delete e.stored[0].outcome],
     ['a failure without a cause', /ended as abandoned/, (e) => (e.stored[0].trouble = { reason: 'abandoned' })],
-    ['a failed job that reads as complete', /not analysis_failed/, fated('fail')],
-    ['a cancellation that was ignored', /not cancelled/, fated('cancel-submitted')],
+    ['a failed job that reads as complete', /not analysis_failed/, withFault('fail')],
+    ['a cancellation that was ignored', /not cancelled/, withFault('cancel-submitted')],
     [
       'a rejected run that was submitted',
       /should not have been submitted/,
-      fated('bad-design'),
+      withFault('bad-design'),
       (e) => (e.stored[0].trouble = { reason: 'invalid_design' }),
     ],
     ['a user who got no answer', /never learnt/, (e) => delete e.visits[0].model],
@@ -73,7 +73,7 @@ describe('results', () => {
   const swap = ({ comparison: c }) => ([c.group1, c.group2] = [c.group2, c.group1]);
   const misplace = ({ analysisGroup: groups }) => (groups[0] = groups.find((group) => group !== groups[0]));
   const flip = (view) => view.replace(/"(up|down)"/i, (word) => (/up/i.test(word) ? '"Down"' : '"Up"'));
-  objectsTo('results', [
+  reports('results', [
     ["another run's table", /pathway table/, (e) => (e.stored[0].tables = e.stored[1].tables)],
     ['swapped groups', /pathway table/, computedWith(swap)],
     ['one misplaced sample', /pathway table/, computedWith(misplace)],
@@ -85,47 +85,59 @@ describe('results', () => {
 
 describe('submissions', () => {
   const laterJob = (e) => e.jobs.push(job(runsOf(e.plan)[0], 'job-late', 5000));
-  objectsTo('submissions', [
+  reports('submissions', [
     ['a second job without a cause', /no receipt was lost/, earlierJob(false), counted(1)],
-    ['a kill that met another run', /no receipt was lost/, earlierJob(false), counted(1), doubt('kill', 1, 'run-1')],
-    ["another run's spoiled reply as an excuse", /no receipt was lost/, earlierJob(false), counted(1), doubt('reply')],
-    ['a second job despite a receipt', /receipt was in the store/, laterJob, counted(1), doubt('kill')],
-    ['a duplicate that is not counted', /counts 0/, earlierJob(true), doubt('reply')],
+    [
+      'a kill that met another run',
+      /no receipt was lost/,
+      earlierJob(false),
+      counted(1),
+      receiptRisk('kill', 1, 'run-1'),
+    ],
+    [
+      "another run's spoiled reply as an excuse",
+      /no receipt was lost/,
+      earlierJob(false),
+      counted(1),
+      receiptRisk('reply'),
+    ],
+    ['a second job despite a receipt', /receipt was in the store/, laterJob, counted(1), receiptRisk('kill')],
+    ['a duplicate that is not counted', /counts 0/, earlierJob(true), receiptRisk('reply')],
     ['a third job', /3 times/, earlierJob(true), earlierJob(true), counted(2)],
     ['an attempt written off for nothing', /attempt 1/, counted(1)],
-    ['giving up after one lost receipt', /attempt 2/, unconfirmed, doubt('reply')],
-    ['giving up with a try left', /try left/, unconfirmed, counted(1), doubt('reply')],
+    ['giving up after one lost receipt', /attempt 2/, unconfirmed, receiptRisk('reply')],
+    ['giving up with a try left', /try left/, unconfirmed, counted(1), receiptRisk('reply')],
     ["another run's receipt", /another run's/, (e) => (e.stored[0].receipt = e.stored[1].receipt)],
     ['two runs for one request', /run-twin/, (e) => e.stored.push({ runId: 'run-twin', tables: {} })],
     ['a job of nobody', /belongs to no run/, (e) => e.jobs.push({ ...e.jobs[0], name: 'stray' })],
   ]);
 
   test.each([
-    ['a spoiled reply', earlierJob(true), doubt('reply')],
-    ['a kill', earlierJob(false), doubt('kill')],
+    ['a spoiled reply', earlierJob(true), receiptRisk('reply')],
+    ['a kill', earlierJob(false), receiptRisk('kill')],
   ])('allows and counts a second job after %s', (_, earlier, cause) => {
-    const evidence = doctored(earlier, cause, counted(1));
+    const evidence = edited(earlier, cause, counted(1));
     expect(check(evidence)).toEqual([]);
     expect(figuresOf(evidence).duplicates).toBe(1);
   });
 
   test('allows giving up after two lost receipts', () => {
-    expect(check(doctored(unconfirmed, doubt('reply'), doubt('kill', 2)))).toEqual([]);
+    expect(check(edited(unconfirmed, receiptRisk('reply'), receiptRisk('kill', 2)))).toEqual([]);
   });
 });
 
 describe('admission', () => {
-  objectsTo('admission', [
-    ['two jobs in one place', /2 jobs ran at once/, (e) => (e.jobs[1].at = 999)],
+  reports('admission', [
+    ['two jobs in one slot', /2 jobs ran at once/, (e) => (e.jobs[1].at = 999)],
     [
-      'a place taken from a job that is still queued',
+      'a slot taken from a job that is still queued',
       /2 jobs ran at once/,
       (e) => Object.assign(e.jobs[2], { at: 9000, endedAt: null }),
     ],
   ]);
 
   test("leaves out a cancelled run's job", () => {
-    expect(check(doctored((e) => (e.jobs[3].at = 0)))).toEqual([]);
+    expect(check(edited((e) => (e.jobs[3].at = 0)))).toEqual([]);
   });
 });
 
@@ -139,9 +151,9 @@ describe('privacy', () => {
     ["a tool's answer", (e, text) => (e.toolCalls[1].model = text)],
   ];
   const secrets = [MARKER, 'job-1', 'token-of-job-2', decodeURIComponent(TOOL_TOKEN)];
-  objectsTo('privacy', [
+  reports('privacy', [
     ...places.flatMap(([place, plant]) =>
-      secrets.map((secret): [string, RegExp, Doctor] => [`${secret} in ${place}`, /secret/, (e) => plant(e, secret)]),
+      secrets.map((secret): [string, RegExp, Edit] => [`${secret} in ${place}`, /secret/, (e) => plant(e, secret)]),
     ),
     ['a round without secrets', /did not show/, (e) => (e.visits[0].user = e.visits[0].model)],
     ['a history that was not decoded', /no decoded history/, (e) => (e.histories[0].text = 'eyJydW5JZCI6')],
@@ -161,18 +173,18 @@ describe('orphans', () => {
     'uploads/upload-0/matrix.tsv.gz',
     'uploads/upload-2/holds/run-0',
   ];
-  objectsTo('orphans', [
-    ...strays.map((file): [string, RegExp, Doctor] => [file, new RegExp(file), (e) => e.files.push(file)]),
+  reports('orphans', [
+    ...strays.map((file): [string, RegExp, Edit] => [file, new RegExp(file), (e) => e.files.push(file)]),
     ['a process', /outlived/, (e) => e.processes.surviving.push('node mcp')],
-    ['a place', /1 load places/, (e) => (e.gate!.load.inUse = 1)],
-    ['a ticket in the line', /1 waiting/, (e) => (e.gate!.analysis.waiting = 1)],
+    ['a slot', /1 load slots/, (e) => (e.gate!.load.inUse = 1)],
+    ['a run in the queue', /1 waiting/, (e) => (e.gate!.analysis.waiting = 1)],
     ['a silent gate', /does not answer/, (e) => delete e.gate],
     ['a workflow', /still runs/, (e) => (e.histories[4].type = 'batch')],
   ]);
 });
 
 describe('tools', () => {
-  objectsTo('tools', [
+  reports('tools', [
     ['an outage that reads as a miss', /not_found/, (e) => (e.toolCalls[3].outcome = 'not_found')],
     ['an outage that does not end', /after the faults/, (e) => (e.toolCalls[3].calm = true)],
     ["another call's answer", /another call's answer/, (e) => (e.toolCalls[0].model = 'Results for word3x')],
@@ -182,8 +194,8 @@ describe('tools', () => {
 });
 
 describe('crashes', () => {
-  objectsTo('crashes', [
-    ['a process that died unasked', /worker-1 exited/, (e) => e.crashes.push('worker-1 exited with 1')],
+  reports('crashes', [
+    ['a process that exited unexpectedly', /worker-1 exited/, (e) => e.crashes.push('worker-1 exited with 1')],
     ['a workflow that does not replay', /replay/, (e) => (e.histories[0].brokenTasks = 1)],
   ]);
 });

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../bench/chaos/evidence.js';
 import { GENOME, intendedInput, nameOf } from '../../bench/chaos/inputs.js';
-import type { Fate, PlannedRun } from '../../bench/chaos/scenario.js';
+import type { RunFault, PlannedRun } from '../../bench/chaos/scenario.js';
 import { pathwaysIn } from '../../bench/chaos/rules/results.js';
 import { sha256 } from '../../bench/chaos/store-tap.js';
 import { computeResult } from '../../sandbox/gsa/result.js';
@@ -8,7 +8,7 @@ import { computeResult } from '../../sandbox/gsa/result.js';
 export const SEED = 7;
 export const TOOL_TOKEN = 'MjAyNl8xMjM0NQ%3D%3D';
 
-const STORIES: [Fate, outcome: string, reason?: string][] = [
+const RUNS: [RunFault, outcome: string, reason?: string][] = [
   ['none', 'complete'],
   ['none', 'complete'],
   ['lose', 'failed', 'job_lost'],
@@ -21,7 +21,7 @@ export function job(run: PlannedRun, id: string, at: number, replySpoiled = fals
   return { id, token: `token-of-${id}`, name: nameOf(run), at, endedAt: at + 1000, replySpoiled };
 }
 
-function story([fate, outcome, reason]: (typeof STORIES)[number], number: number) {
+function runEvidence([fate, outcome, reason]: (typeof RUNS)[number], number: number) {
   const run: PlannedRun = { number, dataset: number, source: 'upload', method: 'Camera', fate, cancelAfterMs: 0 };
   const [runId, accepted] = [`run-${number}`, job(run, `job-${number}`, number * 10_000)];
   const { pathways, fold_changes } = tablesOf(intendedInput(SEED, run));
@@ -46,9 +46,9 @@ function story([fate, outcome, reason]: (typeof STORIES)[number], number: number
 }
 
 /** The evidence of a small round in which nothing went wrong. */
-export function blameless(): Evidence {
-  const stories = STORIES.map(story);
-  const orders = stories.map(({ run }) => ({ number: run.number, door: 'library', kind: 'run', runs: [run] }) as const);
+export function passingEvidence(): Evidence {
+  const all = RUNS.map(runEvidence);
+  const orders = all.map(({ run }) => ({ number: run.number, door: 'library', kind: 'run', runs: [run] }) as const);
   return {
     plan: { seed: SEED, places: 1, orders: orders.map((order) => ({ ...order, runs: [...order.runs] })), strikes: [] },
     durationMs: 1,
@@ -56,9 +56,9 @@ export function blameless(): Evidence {
     faults: {},
     requests: 0,
     retries: {},
-    jobs: stories.map(({ job }) => job),
+    jobs: all.map(({ job }) => job),
     doubts: [],
-    visits: stories.map(({ visit }) => visit),
+    visits: all.map(({ visit }) => visit),
     toolCalls: [
       { kind: 'search', word: 'word0x', calm: true, outcome: 'ok', model: 'Results for word0x', links: [] },
       { kind: 'analyse', word: 'word1x', calm: true, outcome: 'ok', model: '', links: [`http://x/${TOOL_TOKEN}`] },
@@ -66,7 +66,7 @@ export function blameless(): Evidence {
       { kind: 'search', word: 'word3x', calm: false, outcome: 'unavailable', model: '', links: [] },
     ],
     toolTokens: [{ token: TOOL_TOKEN, asked: '{"identifiers":["word1x"]}' }],
-    stored: stories.map(({ stored }) => stored),
+    stored: all.map(({ stored }) => stored),
     files: [
       'store.json',
       'runs/run-0/record.json',
@@ -77,7 +77,7 @@ export function blameless(): Evidence {
     ],
     swept: 0,
     histories: [
-      ...stories.map(({ history }) => history),
+      ...all.map(({ history }) => history),
       { workflowId: 'admission-1', type: 'admission', status: 'RUNNING', brokenTasks: 0, text: '' },
     ],
     glimpses: ['{"completed":0.5}'],

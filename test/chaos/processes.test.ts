@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
-import { Census, sigkill } from '../../bench/chaos/processes.js';
+import { ProcessTracker, sigkill } from '../../bench/chaos/processes.js';
 import { eventually } from '../support/eventually.js';
 
 const onLinux = process.platform === 'linux' ? test : test.skip;
@@ -9,9 +9,9 @@ const onLinux = process.platform === 'linux' ? test : test.skip;
 onLinux('a grandchild is still found once its parent is killed', async () => {
   const parent = spawn('/bin/sh', ['-c', 'sleep 120 & echo $!; wait']);
   const orphan = Number(String(await once(parent.stdout, 'data')));
-  const census = new Census();
-  const surviving = () => census.survivors().map(({ pid }) => pid);
-  census.take();
+  const tracker = new ProcessTracker();
+  const surviving = () => tracker.survivors().map(({ pid }) => pid);
+  tracker.scan();
   parent.kill('SIGKILL');
   await once(parent, 'exit');
 

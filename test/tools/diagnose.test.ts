@@ -7,13 +7,13 @@ import { mcpDiagnosis, toolNames } from '../../domain/tools/live-tools.js';
 import { jsonBytes } from '../../domain/tools/result.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { eventually } from '../support/eventually.js';
-import { brief, hostFor, httpSandbox, patient, sandbox, scratchFile, search } from './support.js';
+import { shortTimeout, hostFor, httpSandbox, longTimeout, sandbox, scratchFile, search } from './support.js';
 
 const node = `"${process.execPath}"`;
 const faulty = (fault: string) => ({ command: mcpSandboxCommand('--fault', fault) });
 
 /** The failed checks by name, after the assertions that hold for every diagnosis. */
-async function failures(host: McpHost, limits = patient) {
+async function failures(host: McpHost, limits = longTimeout) {
   const diagnosis = mcpDiagnosis.parse(await host.diagnose(limits));
   expect(jsonBytes(diagnosis)).toBeLessThan(15_000);
   expect(diagnosis.checks.map(({ name }) => name)).toEqual(['connection', 'tools', ...toolNames]);
@@ -27,7 +27,7 @@ test.each([
   ['HTTP', httpSandbox],
 ])('a healthy server on %s passes, with its paged tool list counted whole', async (_, start) => {
   const { host } = await start(['--page-size', '2']);
-  const { checks, ...totals } = await host.diagnose(patient);
+  const { checks, ...totals } = await host.diagnose(longTimeout);
   expect(totals).toEqual({ server: { name: 'reactome-sandbox', version: '1.0.0' }, toolsExposed: 6, toolsWrapped: 5 });
   expect(checks.map(({ ok }) => ok)).toEqual(Array(7).fill(true));
   for (const check of checks.slice(2))
@@ -60,7 +60,7 @@ test('a server that floods stderr as it dies gives a short excerpt of its last w
 });
 
 test('a silent server is diagnosed within the deadline', async () => {
-  const { connection } = await failures(hostFor(faulty('ignore-handshake')).host, brief);
+  const { connection } = await failures(hostFor(faulty('ignore-handshake')).host, shortTimeout);
   expect(connection).toMatch(/^handshake_timeout/);
 });
 
@@ -90,7 +90,7 @@ test.each([
 test('a frozen child is replaced rather than reported', async () => {
   const { host, events } = sandbox([], { pingTimeoutMs: 200 });
   const controller = new AbortController();
-  const frozen = host.call(search('fault:once-freeze'), { ...patient, signal: controller.signal });
+  const frozen = host.call(search('fault:once-freeze'), { ...longTimeout, signal: controller.signal });
   await eventually(() => events('spent').length);
   controller.abort();
   await frozen;

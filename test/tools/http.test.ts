@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
-import { afterTest, hostFor, httpSandbox, patient, search } from './support.js';
+import { afterTest, hostFor, httpSandbox, longTimeout, search } from './support.js';
 
 async function hostBehind(listener: RequestListener) {
   const server = createServer(listener).listen(0, '127.0.0.1');
@@ -15,7 +15,7 @@ async function hostBehind(listener: RequestListener) {
 test.each(['400', '404'])('a session lost with %s is initialised again, once for all callers', async (status) => {
   const { host, events } = await httpSandbox(['--session-calls', '10', '--lost-session-status', status]);
   for (const count of [10, 5]) {
-    const answers = await Promise.all(Array.from({ length: count }, () => host.call(search('a'), patient)));
+    const answers = await Promise.all(Array.from({ length: count }, () => host.call(search('a'), longTimeout)));
     expect(answers.map(({ outcome }) => outcome)).toEqual(Array(count).fill('ok'));
   }
   expect(events('initialize')).toHaveLength(2);
@@ -23,13 +23,13 @@ test.each(['400', '404'])('a session lost with %s is initialised again, once for
 
 test('a session that is always lost is not chased for ever', async () => {
   const { host, events } = await httpSandbox(['--session-calls', '0']);
-  expect(await host.call(search('a'), patient)).toMatchObject({ cause: 'connection_lost' });
+  expect(await host.call(search('a'), longTimeout)).toMatchObject({ cause: 'connection_lost' });
   expect(events('initialize')).toHaveLength(2);
 });
 
 test('a server that goes away mid-call is reported, not waited for', async () => {
   const { host, events, server } = await httpSandbox();
-  const answer = host.call(search('fault:hang'), patient);
+  const answer = host.call(search('fault:hang'), longTimeout);
   await eventually(() => events('call').length);
   server.kill('SIGKILL');
   expect(await answer).toMatchObject({ cause: 'server_unreachable' });
@@ -37,7 +37,7 @@ test('a server that goes away mid-call is reported, not waited for', async () =>
 
 test('closing ends the session', async () => {
   const { host, events } = await httpSandbox();
-  await host.call(search('a'), patient);
+  await host.call(search('a'), longTimeout);
   await host.close();
   await eventually(() => events('goodbye').length === 1);
 });
@@ -52,7 +52,7 @@ test.each([
   const host = await hostBehind((_, response) =>
     response.writeHead(status, { 'content-type': 'text/html' }).end('<p>'),
   );
-  expect(await host.call(search('a'), patient)).toMatchObject({ outcome: 'unavailable', cause });
+  expect(await host.call(search('a'), longTimeout)).toMatchObject({ outcome: 'unavailable', cause });
 });
 
 /** A minimal server that replies in plain JSON. `intercept` may take a message over by returning something. */
@@ -76,15 +76,15 @@ test('plain JSON replies work, and a cancelled call gives up its socket', async 
     controller.abort();
     return response.on('close', () => (abandoned = true));
   });
-  expect(await host.call(search('a'), patient)).toEqual({ outcome: 'ok', model: '**Found:** 3 results' });
-  await host.call(search('hang'), { ...patient, signal: controller.signal });
+  expect(await host.call(search('a'), longTimeout)).toEqual({ outcome: 'ok', model: '**Found:** 3 results' });
+  await host.call(search('hang'), { ...longTimeout, signal: controller.signal });
   await eventually(() => abandoned);
 });
 
 test('a diagnosis does not vouch for a session whose server has since gone from behind its proxy', async () => {
   let gone = false;
   const host = await plainServer((_, response) => gone && response.writeHead(502).end());
-  expect((await host.diagnose(patient)).checks[0]).toMatchObject({ ok: true });
+  expect((await host.diagnose(longTimeout)).checks[0]).toMatchObject({ ok: true });
   gone = true;
-  expect((await host.diagnose(patient)).checks[0]).toMatchObject({ ok: false, code: 'server_unreachable' });
+  expect((await host.diagnose(longTimeout)).checks[0]).toMatchObject({ ok: false, code: 'server_unreachable' });
 });

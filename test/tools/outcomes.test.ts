@@ -1,12 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import { toolAnswer } from '../../domain/tools/live-tools.js';
 import { jsonBytes } from '../../domain/tools/result.js';
-import { allFive, analyze, hostFor, httpSandbox, pathway, patient, sandbox, search } from './support.js';
+import { allFive, analyze, hostFor, httpSandbox, pathway, longTimeout, sandbox, search } from './support.js';
 
 test('without a server, tools say what to set', async () => {
   const { host } = hostFor({});
   host.warmUp();
-  expect(await host.call(search('a'), patient)).toEqual({
+  expect(await host.call(search('a'), longTimeout)).toEqual({
     outcome: 'unavailable',
     cause: 'not_configured',
     model: expect.stringContaining('REACTOME_MCP_COMMAND or REACTOME_MCP_URL'),
@@ -20,7 +20,7 @@ describe.each([
   test('all five answer, marked as sandbox output and without hollow fields', async () => {
     const { host } = await start();
     for (const call of allFive) {
-      const { outcome, model } = toolAnswer.parse(await host.call(call, patient));
+      const { outcome, model } = toolAnswer.parse(await host.call(call, longTimeout));
       expect(outcome).toBe('ok');
       expect(model).toContain('Sandbox output');
       expect(model).not.toContain('undefined');
@@ -30,14 +30,14 @@ describe.each([
   test('200 concurrent calls share one connection, and each gets its own answer', async () => {
     const { host, events } = await start();
     const queries = Array.from({ length: 200 }, (_, index) => `gene${index} delay:${(index * 37) % 200}`);
-    const answers = await Promise.all(queries.map((query) => host.call(search(query), patient)));
+    const answers = await Promise.all(queries.map((query) => host.call(search(query), longTimeout)));
     expect(answers.map(({ model }) => /"(.*)"/.exec(model)?.[1])).toEqual(queries);
     expect(events('initialize')).toHaveLength(1);
   });
 
   test("notifications, others' replies, stray output and a flood of stderr are not taken for the answer", async () => {
     const { host } = await start();
-    expect((await host.call(search('fault:noise'), patient)).model).toMatch(/^## Search Results for "fault:noise"/);
+    expect((await host.call(search('fault:noise'), longTimeout)).model).toMatch(/^## Search Results for "fault:noise"/);
   });
 
   test('a malformed result is named, not left to time out', async () => {
@@ -53,20 +53,20 @@ describe.each([
       'image-block': 'image type, not text',
       oversized: 'more than 10 MiB',
     })) {
-      expect(await host.call(search(`fault:${fault}`), patient)).toEqual({
+      expect(await host.call(search(`fault:${fault}`), longTimeout)).toEqual({
         outcome: 'unavailable',
         cause: 'bad_reply',
         model: expect.stringContaining(words),
       });
     }
-    expect((await host.call(search('a'), patient)).outcome).toBe('ok');
+    expect((await host.call(search('a'), longTimeout)).outcome).toBe('ok');
   });
 });
 
 test('a miss is not_found', async () => {
   const { host } = sandbox();
   for (const call of [search('unknown thing'), pathway('R-HSA-0'), analyze('unknown1', 'unknown2')]) {
-    expect(await host.call(call, patient)).toEqual({
+    expect(await host.call(call, longTimeout)).toEqual({
       outcome: 'not_found',
       model: expect.stringMatching(/^Nothing found\. /),
     });
@@ -87,7 +87,7 @@ test.each([
 ])('%s makes all five unavailable, without a retry', async (fault, cause) => {
   const { host, events } = sandbox(['--fault', fault]);
   for (const call of allFive) {
-    const answer = await host.call(call, patient);
+    const answer = await host.call(call, longTimeout);
     expect(answer).toEqual({
       outcome: 'unavailable',
       cause: expect.stringMatching(cause),
@@ -101,40 +101,43 @@ test.each([
 test('arguments that the server or Reactome refuses are invalid', async () => {
   const { host } = sandbox();
   for (const fault of ['bad-arguments', 'upstream-400']) {
-    expect((await host.call(search(`fault:${fault}`), patient)).outcome).toBe('invalid');
+    expect((await host.call(search(`fault:${fault}`), longTimeout)).outcome).toBe('invalid');
   }
 });
 
 test("a tool that the server lacks is unavailable, though the server's word for it is 'not found'", async () => {
   const { host } = sandbox(['--without', 'reactome_search']);
-  expect(await host.call(search('a'), patient)).toMatchObject({ outcome: 'unavailable', cause: 'missing_tool' });
+  expect(await host.call(search('a'), longTimeout)).toMatchObject({ outcome: 'unavailable', cause: 'missing_tool' });
 });
 
 test('a query that reads like a fault does not change the outcome', async () => {
   const { host } = sandbox();
   for (const words of ['undefined', '<html>', 'fetch failed', 'Content Service error 500', '**Found:** 0', 'token']) {
-    expect(await host.call(search(words), patient)).toMatchObject({ outcome: 'ok' });
-    expect(await host.call(search(`unknown ${words}`), patient)).toMatchObject({ outcome: 'not_found' });
+    expect(await host.call(search(words), longTimeout)).toMatchObject({ outcome: 'ok' });
+    expect(await host.call(search(`unknown ${words}`), longTimeout)).toMatchObject({ outcome: 'not_found' });
   }
 });
 
 test('markup leaves a summary while inequalities and powers stay', async () => {
-  const { model } = await sandbox().host.call(pathway('1'), patient);
+  const { model } = await sandbox().host.call(pathway('1'), longTimeout);
   expect(model).toContain('An invented process. It runs in silico when a < b and c > 10^6.');
 });
 
 test('a filtered search warns that the filter may have been ignored', async () => {
   const { host } = sandbox();
-  const filtered = await host.call({ name: 'reactome_search', arguments: { query: 'a', species: 'Yeti' } }, patient);
+  const filtered = await host.call(
+    { name: 'reactome_search', arguments: { query: 'a', species: 'Yeti' } },
+    longTimeout,
+  );
   expect(filtered.model).toContain('ignores a filter');
-  expect((await host.call(search('a'), patient)).model).not.toContain('ignores a filter');
+  expect((await host.call(search('a'), longTimeout)).model).not.toContain('ignores a filter');
 });
 
 test('long output is cut to fit history, and says so', async () => {
   const { host } = sandbox();
-  const answer = await host.call(analyze('fault:long'), patient);
+  const answer = await host.call(analyze('fault:long'), longTimeout);
   expect(jsonBytes(answer)).toBeLessThan(15_000);
   expect(jsonBytes(answer)).toBeGreaterThan(13_000);
   expect(answer.model).toMatch(/🧬\n\n.*FDR\.\n\nThis output was cut/);
-  expect((await host.call(analyze('TP53'), patient)).model).not.toContain('was cut');
+  expect((await host.call(analyze('TP53'), longTimeout)).model).not.toContain('was cut');
 });

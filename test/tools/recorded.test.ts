@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { describeRecorded, recorded } from '../support/recordings.js';
-import { allFive, hostFor, patient } from './support.js';
+import { allFive, hostFor, longTimeout } from './support.js';
 
 const replay = (transcript = '') =>
   hostFor({ command: `"${process.execPath}" "${recorded('replay', 'mcp.mjs')}" ${transcript}` }).host;
@@ -28,11 +28,11 @@ describeRecorded('against recordings of reactome-mcp', () => {
     ['upstream-hang', only(0, 'content_service_down')],
   ])('transcript "%s" gives the right outcomes and diagnosis', async (transcript, expected) => {
     const host = replay(transcript);
-    const answers = await Promise.all(allFive.map((call) => host.call(call, patient)));
+    const answers = await Promise.all(allFive.map((call) => host.call(call, longTimeout)));
     expect(answers.map(({ outcome, cause }) => cause ?? outcome)).toEqual(expected);
     for (const { model } of answers) expect(model).not.toMatch(/undefined|<html|<br>|127\.0\.0\.1/);
 
-    const { checks, ...totals } = await host.diagnose(patient);
+    const { checks, ...totals } = await host.diagnose(longTimeout);
     const asCode = { not_found: 'known_entry_missing', invalid: 'changed_arguments' };
     expect(totals).toEqual({ server: { name: 'reactome', version: '1.4.0' }, toolsExposed: 53, toolsWrapped: 5 });
     expect(checks.map(({ code }) => code ?? 'ok')).toEqual(['ok', 'ok', ...expected.map((e) => asCode[e] ?? e)]);
@@ -41,10 +41,10 @@ describeRecorded('against recordings of reactome-mcp', () => {
   test('the recorded token reaches the link alone', async () => {
     const wire = readFileSync(recorded('mcp', 'wire', 'simulated-analyze-with-token.jsonl'), 'utf8');
     const [, token] = /Token:\*\* (\w+)/.exec(wire) ?? [];
-    const { link, model } = await replay().call(allFive[2], patient);
+    const { link, model } = await replay().call(allFive[2], longTimeout);
     expect(link?.url).toContain(`ANALYSIS=${token}`);
     expect(model).not.toContain(token);
     expect(model.match(/FDR: /g)).toHaveLength(15);
-    expect(await replay('ok-analyze-identifiers').call(allFive[2], patient)).not.toHaveProperty('link');
+    expect(await replay('ok-analyze-identifiers').call(allFive[2], longTimeout)).not.toHaveProperty('link');
   });
 });

@@ -10,9 +10,9 @@ import { McpHost, type McpHostOptions } from '../../activities/mcp/host.js';
 import type { ToolCall } from '../../domain/tools/live-tools.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 
-export const patient = { timeoutMs: 60_000 };
+export const longTimeout = { timeoutMs: 60_000 };
 /** For calls that are never answered, so that a slow machine cannot change the outcome. */
-export const brief = { timeoutMs: 200 };
+export const shortTimeout = { timeoutMs: 200 };
 
 export const search = (query: string): ToolCall => ({ name: 'reactome_search', arguments: { query } });
 export const pathway = (id: string): ToolCall => ({ name: 'reactome_get_pathway', arguments: { id } });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { quote, takeToken } from '../../activities/mcp/token.js';
-import { analyze, brief, patient, sandbox } from './support.js';
+import { analyze, shortTimeout, longTimeout, sandbox } from './support.js';
 
 const unpadded = (token: string) => token.replace(/(%3D)+$/, '');
 
@@ -9,7 +9,7 @@ test.each([
   ['http://user:secret@127.0.0.1:1/mirror/', 'http://127.0.0.1:1/mirror'],
 ])('the token is in the link and nowhere else (base %s)', async (REACTOME_BASE_URL, base) => {
   const { host, events } = sandbox([], { env: { REACTOME_BASE_URL } });
-  const { link, ...answer } = await host.call(analyze('TP53', 'fault:token-everywhere'), patient);
+  const { link, ...answer } = await host.call(analyze('TP53', 'fault:token-everywhere'), longTimeout);
   const [{ token }] = events('call');
   expect(link).toEqual({ name: 'Pathway Browser', url: `${base}/PathwayBrowser/#/DTAB=AN&ANALYSIS=${token}` });
   expect(answer.model).toContain('FDR: 5.00e-6');
@@ -17,19 +17,19 @@ test.each([
 });
 
 test('a token that reads "undefined" makes no link', async () => {
-  const answer = await sandbox().host.call(analyze('fault:no-token'), patient);
+  const answer = await sandbox().host.call(analyze('fault:no-token'), longTimeout);
   expect(answer).toEqual({ outcome: 'ok', model: expect.not.stringMatching(/token|undefined/i) });
 });
 
 test('errors, late replies and stderr give neither tokens nor arguments to answers, logs or the diagnosis', async () => {
   const { host, events, seen } = sandbox();
-  const call = (fault: string, limits = patient) => host.call(analyze('PRIVATEGENE', `fault:${fault}`), limits);
+  const call = (fault: string, limits = longTimeout) => host.call(analyze('PRIVATEGENE', `fault:${fault}`), limits);
   const { link, ...control } = await call('noise');
-  const outputs: unknown[] = [control, await call('late', brief)];
+  const outputs: unknown[] = [control, await call('late', shortTimeout)];
   for (const fault of ['upstream-500', 'odd-error', 'rpc-error', 'string-result', 'string-content', 'die']) {
     outputs.push(await call(fault));
   }
-  outputs.push(await host.diagnose(patient), seen.logs);
+  outputs.push(await host.diagnose(longTimeout), seen.logs);
 
   const everything = JSON.stringify(outputs);
   const tokens = events('call').map(({ token }) => unpadded(token));

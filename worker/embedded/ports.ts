@@ -12,7 +12,7 @@ export async function freePort(preferred = 0): Promise<number> {
   }
   const address = server.address();
   const port = typeof address === 'object' && address ? address.port : preferred;
-  // Hanging up on a caller leaves the port in TIME_WAIT: for a minute, Linux gives it only to one who asks by number.
+  // Closing a connection puts the port in TIME_WAIT, so for a minute Linux does not assign it as a free port.
   await once(connect(port, '127.0.0.1').resume(), 'close');
   await once(server.close(), 'close');
   return port;

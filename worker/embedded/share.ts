@@ -18,7 +18,7 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
   }
 }
 
-/** Keeps a home hosted for one command: by another process, or by this one from the moment that there is no other. */
+/** Keeps a home hosted for one command: by another process, or by this one once no other does. */
 export class SharedHome {
   #host?: Host;
   #needed = true;

@@ -1,13 +1,13 @@
-import type { Evidence, History, Job, StoredRun, Visit } from '../evidence.js';
+import type { Evidence, History, Job, StoredRun, UserReport } from '../evidence.js';
 import { nameOf } from '../inputs.js';
 import { runsOf, type PlannedRun } from '../scenario.js';
 
 /** All the evidence on one planned run. */
 export interface Case {
   run: PlannedRun;
-  /** How an objection names it. */
+  /** Its name in a violation. */
   title: string;
-  visit?: Visit;
+  visit?: UserReport;
   stored?: StoredRun;
   /** `complete`, or the reason in its record. Undefined if it has not ended. */
   ending?: string;
@@ -16,7 +16,7 @@ export interface Case {
   histories: History[];
 }
 
-/** Returns its objections, each a sentence. */
+/** Returns its violations, each a sentence. */
 export type Rule = (evidence: Evidence, cases: Case[]) => string[];
 
 export function casesIn({ plan, visits, stored: records, jobs, histories }: Evidence): Case[] {
@@ -25,7 +25,7 @@ export function casesIn({ plan, visits, stored: records, jobs, histories }: Evid
     const stored = records.find(({ runId }) => runId === visit?.runId);
     return {
       run,
-      title: `Run ${run.number} (${visit?.runId ?? 'no id'}, fate ${run.fate})`,
+      title: `Run ${run.number} (${visit?.runId ?? 'no id'}, fault ${run.fate})`,
       visit,
       stored,
       ending: stored?.trouble?.reason ?? stored?.outcome,

@@ -27,14 +27,14 @@ function strayFiles(files: string[], cases: Case[]): string[] {
   });
 }
 
-/** Nothing is left over: no process, file, place or workflow. */
+/** Nothing is left over: no process, file, slot or workflow. */
 export const orphans: Rule = ({ processes, files, gate, histories }, cases) => [
   ...processes.surviving.map((command) => `A process outlived its parent: ${command}`),
   ...strayFiles(files, cases).map((file) => `The store still holds ${file}.`),
   ...(gate ? [] : ['The gate does not answer.']),
   ...Object.entries(gate ?? {})
     .filter(([, { inUse, waiting }]) => inUse + waiting > 0)
-    .map(([kind, { inUse, waiting }]) => `The gate has ${inUse} ${kind} places in use and ${waiting} waiting.`),
+    .map(([kind, { inUse, waiting }]) => `The gate has ${inUse} ${kind} slots in use and ${waiting} waiting.`),
   ...histories
     .filter(({ type, status }) => status === 'RUNNING' && !LASTING_WORKFLOWS.includes(type))
     .map(({ workflowId }) => `The workflow ${workflowId} still runs.`),

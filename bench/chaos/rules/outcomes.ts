@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Fate } from '../scenario.js';
+import type { RunFault } from '../scenario.js';
 import { eachRun } from './cases.js';
 
-/** Whether a lost receipt excuses `submission_unconfirmed` is for the rule on submissions to say. */
+/** The submissions rule checks that a lost receipt explains `submission_unconfirmed`. */
 const orUnconfirmed = (...endings: string[]): string[] => [...endings, 'submission_unconfirmed'];
 
-const CALLED_FOR: Record<Fate, string[]> = {
+const EXPECTED: Record<RunFault, string[]> = {
   none: orUnconfirmed('complete'),
   fail: orUnconfirmed('analysis_failed'),
   interrupt: orUnconfirmed('service_interrupted'),
@@ -24,13 +24,13 @@ const CALLED_FOR: Record<Fate, string[]> = {
 
 const told = z.object({ runId: z.string(), outcome: z.string(), reason: z.string().optional() });
 
-/** Every run ends as its fate calls for, and the store, both views and Temporal agree on that. */
+/** Every run ends as its fault requires, and the store, both views and Temporal agree on that. */
 export const outcomes = eachRun(({ run, visit, ending, jobs, histories }) => {
   if (visit?.runId === undefined) return `was never accepted: ${visit?.gaveUp}`;
   if (ending === undefined) return 'never ended';
-  const calledFor = CALLED_FOR[run.fate];
-  if (!calledFor.includes(ending)) return `ended as ${ending}, not ${calledFor[0]}`;
-  if (!calledFor.includes('submission_unconfirmed') && jobs.length > 0) return 'should not have been submitted';
+  const expected = EXPECTED[run.fate];
+  if (!expected.includes(ending)) return `ended as ${ending}, not ${expected[0]}`;
+  if (!expected.includes('submission_unconfirmed') && jobs.length > 0) return 'should not have been submitted';
 
   for (const view of [visit.model, visit.user]) {
     if (view === undefined) return `ended, but its user never learnt how: ${visit.gaveUp}`;

@@ -1,10 +1,10 @@
 import { times } from '../random.js';
-import type { Doubt } from '../evidence.js';
+import type { ReceiptRisk } from '../evidence.js';
 import { eachRun, type Case, type Rule } from './cases.js';
 
 const MOST_ATTEMPTS = 2;
 
-const hit = (doubts: Doubt[], { visit }: Case, attempt: number): boolean =>
+const hit = (doubts: ReceiptRisk[], { visit }: Case, attempt: number): boolean =>
   doubts.some(({ open }) => open.some((one) => one.runId === visit?.runId && one.attempt === attempt));
 
 const submittedOnce = eachRun((one, { doubts }) => {
@@ -25,7 +25,7 @@ const submittedOnce = eachRun((one, { doubts }) => {
   if (ending === 'submission_unconfirmed' && (unconfirmed < MOST_ATTEMPTS || analysisId !== undefined))
     return 'gave up on its submission with a try left, or a receipt in hand';
 
-  // Nothing follows a cancelled run's last attempt, so it needs no excuse.
+  // Nothing follows a cancelled run's last attempt, so it needs no cause.
   const followed = ending === 'cancelled' && analysisId === undefined ? unconfirmed - 1 : unconfirmed;
   const unexplained = times(followed, (index) => index + 1).find((attempt) => !hit(doubts, one, attempt));
   return unexplained === undefined ? undefined : `wrote off attempt ${unexplained}, which met no fault and no kill`;

@@ -1,7 +1,7 @@
-import type { Evidence, ToolCall } from '../evidence.js';
+import type { Evidence, ToolCallRecord } from '../evidence.js';
 import type { Rule } from './cases.js';
 
-function faultOf({ kind, word, calm, outcome, model, links }: ToolCall, evidence: Evidence): string | undefined {
+function faultOf({ kind, word, calm, outcome, model, links }: ToolCallRecord, evidence: Evidence): string | undefined {
   if (outcome === 'unavailable') return calm ? 'was unavailable after the faults had ended' : undefined;
   if (outcome !== (kind === 'miss' ? 'not_found' : 'ok')) return `was answered with ${outcome}`;
   if (kind === 'search' && !model.includes(word)) return "got another call's answer";

@@ -39,14 +39,14 @@ function startingRoutes(app: App): void {
         response: { 200: z.object({ checked: z.number() }), 202: params },
       },
     },
-    async ({ caller: { flow, signal }, body, headers, noted }, reply) => {
+    async ({ caller: { flow, signal }, body, headers, logFields }, reply) => {
       const rows = body.rows.map(rowOf);
       if (body.dryRun) {
         await flow.checkBatch(rows, { signal });
         return reply.send({ checked: rows.length });
       }
       const { id: batchId } = await flow.startBatch(rows, { signal, idempotencyKey: headers['idempotency-key'] });
-      noted.batchId = batchId;
+      logFields.batchId = batchId;
       return reply.code(202).header('location', `/v1/batches/${batchId}`).send({ batchId });
     },
   );
@@ -63,10 +63,10 @@ function startingRoutes(app: App): void {
         response: { 200: rerun, 202: rerun },
       },
     },
-    async ({ caller, body, headers, noted }, reply) => {
+    async ({ caller, body, headers, logFields }, reply) => {
       const options = { ...body.changes, idempotencyKey: headers['idempotency-key'] };
       const { batch, skipped } = await caller.flow.rerunMany(body.select, options);
-      noted.batchId = batch?.id;
+      logFields.batchId = batch?.id;
       return reply.code(batch ? 202 : 200).send({ batchId: batch?.id, skipped });
     },
   );

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FlowError } from '../../index.js';
 import type { App } from '../caller.js';
-import { Refusal } from '../problems.js';
+import { ProblemError } from '../problems.js';
 
 const response = { 200: z.object({ ok: z.literal(true) }) };
 
@@ -20,7 +20,7 @@ export function healthRoutes(app: App, ping: () => Promise<void>): void {
     async () => {
       await (pinging ??= ping().finally(() => (pinging = undefined))).catch((error: unknown) => {
         throw error instanceof FlowError
-          ? new Refusal({ status: 503, code: error.code, detail: error.message })
+          ? new ProblemError({ status: 503, code: error.code, detail: error.message })
           : error;
       });
       return { ok: true } as const;

@@ -33,9 +33,9 @@ export function lookupRoutes(app: App): void {
         response: { 200: toolReply },
       },
     },
-    async ({ caller: { flow, owner }, body, headers, noted }) => {
+    async ({ caller: { flow, owner }, body, headers, logFields }) => {
       const answer = await dispatchTool(flow, body, { owner, idempotencyKey: headers['idempotency-key'] });
-      noted.runId = answer.user.runId;
+      logFields.runId = answer.user.runId;
       return answer;
     },
   );

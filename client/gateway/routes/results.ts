@@ -4,13 +4,13 @@ import type { Environment } from '../../../config/settings.js';
 import { modelView } from '../../../domain/results/model-view.js';
 import { userView } from '../../../domain/results/user-view.js';
 import type { App, Caller } from '../caller.js';
-import { download, madeFile } from '../downloads.js';
+import { download, textFile } from '../downloads.js';
 import { runDiff, textOf } from '../schemas.js';
 import { threadRunner } from '../threads.js';
 import { params } from './runs.js';
 
-const top = (most: number): z.ZodType<{ top?: number }> =>
-  z.strictObject({ top: z.coerce.number().int().min(0).max(most).optional().describe('Pathways a dataset; 20') });
+const top = (max: number): z.ZodType<{ top?: number }> =>
+  z.strictObject({ top: z.coerce.number().int().min(0).max(max).optional().describe('Pathways a dataset; 20') });
 
 export function resultRoutes(app: App, env: Environment): void {
   // Starting a thread takes longer than making a report.
@@ -54,7 +54,7 @@ export function resultRoutes(app: App, env: Environment): void {
 
   const response = { 200: textOf('*/*', 'The file, as an attachment') };
   const send = async ({ owner, left }: Caller, reply: FastifyReply, runId: string, file: string): Promise<string> =>
-    download(reply, runId, await inThread({ owner, runId, file }, madeFile, left));
+    download(reply, runId, await inThread({ owner, runId, file }, textFile, left));
 
   app.get(
     '/runs/:runId/files/:name',

@@ -12,7 +12,7 @@ export const params = z.object({ runId: z.string() });
 const started = { 202: z.object({ runId: z.string() }) };
 
 function accepted(reply: FastifyReply, { id: runId }: Run): { runId: string } {
-  reply.request.noted.runId = runId;
+  reply.request.logFields.runId = runId;
   reply.code(202).header('location', `/v1/runs/${runId}`);
   return { runId };
 }

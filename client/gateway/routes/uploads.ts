@@ -4,25 +4,25 @@ import multipart from '@fastify/multipart';
 import { z } from 'zod';
 import type { Environment } from '../../../config/settings.js';
 import { inspection } from '../../../domain/reading/inspection.js';
-import { Allowance } from '../concurrency-limit.js';
+import { ConcurrencyLimit } from '../concurrency-limit.js';
 import type { App } from '../caller.js';
-import { Refusal } from '../problems.js';
+import { ProblemError } from '../problems.js';
 import { uploadOptions } from '../schemas.js';
 import { threadRunner } from '../threads.js';
 import { receiveForm } from '../upload-form.js';
 
 export interface UploadSetup {
   env: Environment;
-  /** Where files lie while they are read. */
+  /** The folder for files in transit. */
   incoming: string;
-  mostBytes: number;
+  maxBytes: number;
 }
 
 const staged = z.object({ uploadId: z.string().optional(), inspection });
 
-export async function uploadRoutes(app: App, { env, incoming, mostBytes }: UploadSetup): Promise<void> {
+export async function uploadRoutes(app: App, { env, incoming, maxBytes }: UploadSetup): Promise<void> {
   await app.register(multipart);
-  const uploads = new Allowance('uploads', { each: 4, total: 16 });
+  const uploads = new ConcurrencyLimit('uploads', { each: 4, total: 16 });
   const inThread = threadRunner(app, env, { reuse: false });
 
   const schema = {
@@ -39,14 +39,14 @@ export async function uploadRoutes(app: App, { env, incoming, mostBytes }: Uploa
       const folder = await mkdtemp(join(incoming, 'upload-'));
       try {
         left.throwIfAborted();
-        return await inThread({ owner, upload: await receiveForm(request, folder, mostBytes) }, staged, left);
+        return await inThread({ owner, upload: await receiveForm(request, folder, maxBytes) }, staged, left);
       } finally {
         await rm(folder, { recursive: true, force: true, maxRetries: 3 });
       }
     });
     if (uploadId !== undefined) return reply.code(201).send({ uploadId, inspection });
     const unread = { detail: inspection.message ?? 'The file cannot be read.', inspection };
-    throw new Refusal(
+    throw new ProblemError(
       inspection.limit
         ? { status: 413, code: 'limit', limit: 'size', ...unread }
         : { status: 422, code: 'invalid_input', ...unread },
