@@ -1,6 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { connect, type ReactomeFlow, type Run, type RunRequest } from '../../client/index.js';
 import { readHostNotice } from '../../config/home.js';
@@ -28,7 +29,7 @@ export interface Dev {
 }
 
 /** Each `dev` tries the same ports first, so two must not start at once. */
-let starting: Promise<unknown> = Promise.resolve();
+const oneAtATime = pLimit(1);
 
 export async function startDev(bench: Bench, service: Service, settings: Environment = {}): Promise<Dev> {
   const home = mkdtempSync(join(bench.folder, 'home-'));
@@ -43,14 +44,11 @@ export async function startDev(bench: Bench, service: Service, settings: Environ
   const serverPid = (): number => readHostNotice(home)?.serverPid ?? 0;
   bench.atEnd(() => reapServer(home, serverPid()));
 
-  function launch(): Promise<{ worker: Child; address: string }> {
-    const launched = starting.then(async () => {
+  const launch = (): Promise<{ worker: Child; address: string }> =>
+    oneAtATime(async () => {
       const worker = bench.node([CLI, 'dev', '--json'], env);
       return { worker, address: (await worker.announced(z.object({ temporal: z.string() }))).temporal };
     });
-    starting = launched.catch(() => {});
-    return launched;
-  }
 
   async function clientOf({ url }: Service): Promise<ReactomeFlow> {
     const client = await connect({ env: { ...env, REACTOME_GSA_URL: url } });
