@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import { z } from 'zod';
 import { LimitError } from '../domain/errors.js';
 import { RunFailure } from '../domain/runs/failure.js';
-import type { McpDiagnosis } from '../domain/tools/live-tools.js';
+import type { McpDiagnosis } from '../domain/tools/diagnosis.js';
 import type { Check, WorkerFacts } from '../domain/tools/probe.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
 import { StoreUnavailableError } from '../store/store.js';

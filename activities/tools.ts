@@ -1,15 +1,14 @@
 import { Context } from '@temporalio/activity';
+import type { z } from 'zod';
 import { link } from '../domain/results/user-view.js';
-import { invalid, parseToolCall, type ToolAnswer, type ToolCall } from '../domain/tools/live-tools.js';
+import { parseToolCall, type LiveToolCall } from '../domain/tools/live-tools.js';
+import { invalid, type toolWorkflowResult } from '../domain/tools/result.js';
 import type { Dependencies } from './dependencies.js';
 import { workflowId } from './interceptor.js';
 import type { McpHost } from './mcp/host.js';
 
-/** `linked` says that a Pathway Browser link waits in the store: its token must stay out of the history. */
-export type LiveAnswer = ToolAnswer & { linked?: boolean };
-
 export interface ToolActivities {
-  callTool(call: ToolCall, timeoutMs: number): Promise<LiveAnswer>;
+  callTool(call: LiveToolCall, timeoutMs: number): Promise<z.infer<typeof toolWorkflowResult>>;
 }
 
 export function createToolActivities({ archive }: Dependencies, mcp: McpHost): ToolActivities {
@@ -17,12 +16,12 @@ export function createToolActivities({ archive }: Dependencies, mcp: McpHost): T
     async callTool(call, timeoutMs) {
       // Anyone with access to Temporal can start this workflow, so the library's check is not relied on.
       const checked = parseToolCall(call.name, call.arguments);
-      if ('invalid' in checked) return invalid(checked.invalid);
-      const { link: found, ...answer } = await mcp.call(checked.call, {
-        timeoutMs,
-        signal: Context.current().cancellationSignal,
-      });
-      if (!found) return answer;
+      const limits = { timeoutMs, signal: Context.current().cancellationSignal };
+      // The return value enters history, so `user` goes through the store.
+      const { user, ...result } =
+        'invalid' in checked ? invalid(checked.invalid) : await mcp.call(checked.call, limits);
+      const [found] = user.links;
+      if (!found) return result;
       const linked = await archive
         .work(workflowId())
         .answer(link)
@@ -31,7 +30,7 @@ export function createToolActivities({ archive }: Dependencies, mcp: McpHost): T
           () => true,
           () => false,
         );
-      return { ...answer, linked };
+      return { ...result, linked };
     },
   };
 }

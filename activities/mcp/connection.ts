@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type ClientRequest, ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { ToolCall } from '../../domain/tools/live-tools.js';
+import type { LiveToolCall } from '../../domain/tools/live-tools.js';
 import { Deadline } from './deadline.js';
 import { asFailure, McpFailure } from './failure.js';
 import { badReply, type ListedTool, readToolPage, readToolText, type ToolText } from './shapes.js';
@@ -41,7 +41,7 @@ export class Connection {
     return server && { name: quote(server.name, 100), version: quote(server.version, 100) };
   }
 
-  async callTool(call: ToolCall, deadline: Deadline): Promise<ToolText> {
+  async callTool(call: LiveToolCall, deadline: Deadline): Promise<ToolText> {
     return readToolText(await this.#request({ method: 'tools/call', params: call }, deadline));
   }
 

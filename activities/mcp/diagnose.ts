@@ -1,5 +1,5 @@
 import type { McpCheck, McpDiagnosis } from '../../domain/tools/diagnosis.js';
-import { liveToolDefinitions, type ToolCall, type ToolName } from '../../domain/tools/live-tools.js';
+import { liveToolDefinitions, type LiveToolCall, type ToolName } from '../../domain/tools/live-tools.js';
 import { ask } from './ask.js';
 import { changedArguments } from './changed-arguments.js';
 import type { Deadline } from './deadline.js';
@@ -12,7 +12,7 @@ import type { Supervisor } from './supervisor.js';
 type Finding = Omit<McpCheck, 'name' | 'ms'>;
 
 /** Questions to which every release of Reactome has an answer. */
-const samples: { [Name in ToolName]: Extract<ToolCall, { name: Name }> } = {
+const samples: { [Name in ToolName]: LiveToolCall<Name> } = {
   reactome_search: { name: 'reactome_search', arguments: { query: 'apoptosis' } },
   reactome_get_pathway: { name: 'reactome_get_pathway', arguments: { id: 'R-HSA-109582' } },
   reactome_analyze_identifiers: {
@@ -82,7 +82,7 @@ function compare(name: ToolName, ourSchema: unknown, listed: ListedTool[]): Find
   return failed('changed_arguments', `The server's ${name} has changed arguments: ${changes.join(', ')}.`);
 }
 
-async function tryTool(supervisor: Supervisor, call: ToolCall, deadline: Deadline): Promise<Finding> {
+async function tryTool(supervisor: Supervisor, call: LiveToolCall, deadline: Deadline): Promise<Finding> {
   const { outcome, model } = await ask(supervisor, call, deadline);
   if (outcome === 'invalid') return failed('changed_arguments', model);
   if (outcome === 'not_found')

@@ -1,10 +1,12 @@
-import { type McpDiagnosis, type ToolAnswer, type ToolCall, unavailable } from '../../domain/tools/live-tools.js';
+import type { McpDiagnosis } from '../../domain/tools/diagnosis.js';
+import type { LiveToolCall } from '../../domain/tools/live-tools.js';
+import { type ToolResult, unavailable, withLinks } from '../../domain/tools/result.js';
 import { ask } from './ask.js';
 import { Deadline, type Limits } from './deadline.js';
 import { diagnose } from './diagnose.js';
 import { asFailure } from './failure.js';
 import { Supervisor, type SupervisorOptions } from './supervisor.js';
-import { type Link, pathwayBrowserLink } from './token.js';
+import { pathwayBrowserLink } from './token.js';
 
 export type McpHostOptions = SupervisorOptions;
 
@@ -26,11 +28,11 @@ export class McpHost {
     }
   }
 
-  /** `link` holds the analysis token, a capability: it is for the user alone, and must stay out of history and logs. */
-  async call(call: ToolCall, limits: Limits): Promise<ToolAnswer & { link?: Link }> {
+  /** The link in `user` holds the analysis token, so it must stay out of history and logs. */
+  async call(call: LiveToolCall, limits: Limits): Promise<ToolResult> {
     try {
-      const { token, ...answer } = await Deadline.run(limits, (deadline) => ask(this.#supervisor, call, deadline));
-      return token ? { ...answer, link: pathwayBrowserLink(token, this.options.env) } : answer;
+      const { token, ...result } = await Deadline.run(limits, (deadline) => ask(this.#supervisor, call, deadline));
+      return token ? withLinks(result, [pathwayBrowserLink(token, this.options.env)]) : result;
     } catch (error) {
       const { code, message } = asFailure(error);
       this.options.log?.('Live tool call failed', { tool: call.name, cause: code, reason: message });

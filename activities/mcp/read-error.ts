@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ToolCall } from '../../domain/tools/live-tools.js';
-import { invalid, notFound, type ToolAnswer } from '../../domain/tools/result.js';
+import type { LiveToolCall } from '../../domain/tools/live-tools.js';
+import { invalid, notFound, type ToolResult } from '../../domain/tools/result.js';
 import { McpFailure } from './failure.js';
 import { parseJson } from './shapes.js';
 import { quote } from './token.js';
@@ -8,14 +8,14 @@ import { quote } from './token.js';
 const serviceError = z.object({ messages: z.array(z.string()) });
 
 /** The Reactome service behind a tool. */
-const serviceOf = ({ name }: ToolCall): string =>
+const serviceOf = ({ name }: LiveToolCall): string =>
   name === 'reactome_analyze_identifiers' ? "Reactome's Analysis Service" : "Reactome's Content Service";
 
 /**
  * Reads the text of an `isError` result, the server's one way to report anything from "no hits" to an outage.
  * Patterns are anchored, since these texts repeat the query. Throws an `McpFailure` when nothing could be looked up.
  */
-export function readError(call: ToolCall, text: string): ToolAnswer {
+export function readError(call: LiveToolCall, text: string): ToolResult {
   const [, status, body = ''] = /^(?:Content|Analysis) Service error (\d{3})(?:: ?(.*))?$/s.exec(text) ?? [];
   if (status) return readStatus(call, Number(status), body);
 
@@ -31,7 +31,7 @@ export function readError(call: ToolCall, text: string): ToolAnswer {
   throw new McpFailure('server_error', 'The MCP server reported an error of an unknown kind.');
 }
 
-function readStatus(call: ToolCall, status: number, body: string): ToolAnswer {
+function readStatus(call: LiveToolCall, status: number, body: string): ToolResult {
   const service = serviceOf(call);
   const messages = serviceError.safeParse(parseJson(body)).data?.messages;
   if (status === 404) {
@@ -55,7 +55,7 @@ function readStatus(call: ToolCall, status: number, body: string): ToolAnswer {
   throw badServiceAnswer(call, `HTTP ${status}`);
 }
 
-function serviceDown(call: ToolCall, how: string): McpFailure {
+function serviceDown(call: LiveToolCall, how: string): McpFailure {
   const code = call.name === 'reactome_analyze_identifiers' ? 'analysis_service_down' : 'content_service_down';
   return new McpFailure(code, `${serviceOf(call)} ${how}.`);
 }
@@ -63,5 +63,5 @@ function serviceDown(call: ToolCall, how: string): McpFailure {
 export const missingTool = (name: string): McpFailure =>
   new McpFailure('missing_tool', `The MCP server does not offer ${name}.`);
 
-export const badServiceAnswer = (call: ToolCall, what: string): McpFailure =>
+export const badServiceAnswer = (call: LiveToolCall, what: string): McpFailure =>
   new McpFailure('bad_service_answer', `${serviceOf(call)} answered with ${what}.`);

@@ -1,5 +1,12 @@
-import type { ToolCall } from '../../domain/tools/live-tools.js';
-import { cutToFit, jsonBytes, MAX_TOOL_BYTES, notFound, type ToolAnswer } from '../../domain/tools/result.js';
+import type { LiveToolCall } from '../../domain/tools/live-tools.js';
+import {
+  cutToFit,
+  jsonBytes,
+  MAX_TOOL_BYTES,
+  notFound,
+  type ToolResult,
+  withLinks,
+} from '../../domain/tools/result.js';
 import { badServiceAnswer } from './read-error.js';
 import { badReply } from './shapes.js';
 import { takeToken } from './token.js';
@@ -21,7 +28,7 @@ const lacksCount = (text: string, name: string): boolean => !/^[1-9][\d,]*( |$)/
  * Reads a result that the server calls a success. It fills its template with whatever Reactome sent, so an outage can
  * arrive as a version made of HTML, a pathway named "undefined" or a count of zero; those throw an `McpFailure`.
  */
-export function readSuccess(call: ToolCall, text: string): ToolAnswer & { token?: string } {
+export function readSuccess(call: LiveToolCall, text: string): ToolResult & { token?: string } {
   if (!text.trim()) throw badReply('an empty text');
   if (HTML_PAGE.test(text)) throw badServiceAnswer(call, 'an HTML page instead of data');
   if (/^(## undefined$|- \*\*undefined\*\*)/m.test(text)) throw badServiceAnswer(call, 'an empty record');
@@ -50,7 +57,7 @@ export function readSuccess(call: ToolCall, text: string): ToolAnswer & { token?
   }
 }
 
-function readAnalysis(call: ToolCall, submitted: number, withToken: string): ToolAnswer & { token?: string } {
+function readAnalysis(call: LiveToolCall, submitted: number, withToken: string): ToolResult & { token?: string } {
   const { token, text } = takeToken(withToken);
   if (field(text, 'Pathways found') === '0') {
     const unmatched = Number(field(text, 'Identifiers not found')) || 0;
@@ -75,8 +82,8 @@ function readAnalysis(call: ToolCall, submitted: number, withToken: string): Too
 const withoutMarkup = (text: string): string =>
   text.replace(/<sup>/gi, '^').replace(BREAK_MARKUP, ' ').replace(INLINE_MARKUP, '');
 
-function ok(text: string, note?: string): ToolAnswer {
+function ok(text: string, note?: string): ToolResult {
   const plain = withoutMarkup(text.replace(EMPTY_FIELD, '')).trim();
   const kept = cutToFit(plain, MAX_TOOL_BYTES - jsonBytes([note, CUT_NOTE]));
-  return { outcome: 'ok', model: [kept, note, kept !== plain && CUT_NOTE].filter(Boolean).join('\n\n') };
+  return withLinks({ outcome: 'ok', model: [kept, note, kept !== plain && CUT_NOTE].filter(Boolean).join('\n\n') });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ToolCall } from '../../domain/tools/live-tools.js';
+import type { LiveToolCall } from '../../domain/tools/live-tools.js';
 import { Connection, handshakeTimeout } from './connection.js';
 import type { Deadline } from './deadline.js';
 import { asFailure, McpFailure } from './failure.js';
@@ -58,7 +58,7 @@ export class Supervisor {
     return whenReady(this.connectNow(), deadline);
   }
 
-  callTool(call: ToolCall, deadline: Deadline): Promise<ToolText> {
+  callTool(call: LiveToolCall, deadline: Deadline): Promise<ToolText> {
     return this.#withRetry(deadline, async (connection) => {
       const reply = await connection.callTool(call, deadline);
       this.#endsInARow = this.#timeoutsInARow = 0;

@@ -1,14 +1,10 @@
+import type { Link } from '../../domain/results/user-view.js';
 import { cutToFit } from '../../domain/tools/result.js';
 
 // The Analysis Service's token is base64 of `YYYYMMDDhhmmss_counter`. It alone fetches a user's whole result.
 const TOKEN_SHAPE = /Mj[A-Za-z0-9]{17}f[A-Za-z0-9]+(?:=|%(?:25)?3D)*/g;
 const TOKEN_PLACE = /(\btoken\b[*"']*\s*[:=/][\s*"'`]*|ANALYSIS=|\/AnalysisService\/)[^\s"']+/gi;
 const URL_CREDENTIALS = /(?<=:\/\/)[^\s/]*@/g;
-
-export interface Link {
-  name: string;
-  url: string;
-}
 
 /** Splits an analysis into its token, if the server printed a real one, and the lines that cannot give it away. */
 export function takeToken(text: string): { token?: string; text: string } {

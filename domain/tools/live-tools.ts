@@ -1,9 +1,6 @@
 import { z } from 'zod';
 import { cutToFit, jsonBytes, MAX_TOOL_BYTES } from './result.js';
 
-export { invalid, toolAnswer, unavailable, type ToolAnswer, type UnavailableCause } from './result.js';
-export { mcpDiagnosis, type McpCheck, type McpDiagnosis } from './diagnosis.js';
-
 const line = (maxLength: number): z.ZodString =>
   z
     .string()
@@ -85,36 +82,40 @@ export const liveToolDefinitions = toolNames.map((name) => {
   return { name, description, inputSchema: z.toJSONSchema(input, { io: 'input' }) };
 });
 
+type Arguments = { [Name in ToolName]: z.infer<(typeof liveTools)[Name]['input']> };
+
 /** A call as MCP spells it. */
-export const toolCall = z
-  .discriminatedUnion('name', [
-    z.strictObject({ name: z.literal('reactome_search'), arguments: liveTools.reactome_search.input }),
-    z.strictObject({ name: z.literal('reactome_get_pathway'), arguments: liveTools.reactome_get_pathway.input }),
-    z.strictObject({
-      name: z.literal('reactome_analyze_identifiers'),
-      arguments: liveTools.reactome_analyze_identifiers.input,
-    }),
-    z.strictObject({ name: z.literal('reactome_database_info'), arguments: liveTools.reactome_database_info.input }),
-    z.strictObject({ name: z.literal('reactome_species'), arguments: liveTools.reactome_species.input }),
-  ])
-  .refine((call) => jsonBytes(call.arguments) <= MAX_TOOL_BYTES, {
-    path: ['arguments'],
-    message: `too large: at most ${MAX_TOOL_BYTES} bytes of JSON. Ask for a shorter list; analysing it in parts would give other p-values`,
-  });
-export type ToolCall = z.infer<typeof toolCall>;
+export type LiveToolCall<Names extends ToolName = ToolName> = {
+  [Name in Names]: { name: Name; arguments: Arguments[Name] };
+}[Names];
+
+/** @deprecated Use `LiveToolCall`. Only domain/temporal/contract.ts imports this name. */
+export type ToolCall = LiveToolCall;
+
+const TOO_LARGE = `too large: at most ${MAX_TOOL_BYTES} bytes of JSON. Ask for a shorter list; analysing it in parts would give other p-values`;
+
+/** Generic, so that the compiler can pair a name with its arguments. */
+function checkCall<Name extends ToolName>(
+  name: Name,
+  args: unknown,
+): { call: LiveToolCall<Name> } | { error: z.ZodError } {
+  const tools: { [Each in ToolName]: { input: z.ZodType<Arguments[Each]> } } = liveTools;
+  const parsed = tools[name].input.refine((input) => jsonBytes(input) <= MAX_TOOL_BYTES, TOO_LARGE).safeParse(args);
+  return parsed.success ? { call: { name, arguments: parsed.data } } : parsed;
+}
 
 const SHOWN_PROBLEMS = 5;
 
 /** Checks what a model wrote. A refusal says enough for the model to correct the call. */
-export function parseToolCall(name: string, args: unknown): { call: ToolCall } | { invalid: string } {
+export function parseToolCall(name: string, args: unknown): { call: LiveToolCall } | { invalid: string } {
   if (!isToolName(name)) return { invalid: `There is no such tool. The tools are: ${toolNames.join(', ')}.` };
-  const parsed = toolCall.safeParse({ name, arguments: args ?? {} });
-  if (parsed.success) return { call: parsed.data };
+  const checked = checkCall(name, args ?? {});
+  if ('call' in checked) return checked;
 
-  const { issues } = parsed.error;
+  const { issues } = checked.error;
   const problems = issues
     .slice(0, SHOWN_PROBLEMS)
-    .map(({ path, message }) => `${z.core.toDotPath(path.slice(1)) || 'arguments'}: ${cutToFit(message, 300)}`);
+    .map(({ path, message }) => `${z.core.toDotPath(path) || 'arguments'}: ${cutToFit(message, 300)}`);
   if (issues.length > SHOWN_PROBLEMS) problems.push(`and ${issues.length - SHOWN_PROBLEMS} more`);
   const accepted = Object.keys(liveTools[name].input.shape).join(', ') || 'no arguments';
   return { invalid: `Wrong arguments for ${name} (it takes ${accepted}):\n- ${problems.join('\n- ')}` };

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Link } from '../results/user-view.js';
+import { printsAs } from '../text/prints-as.js';
 
 /** Calls and answers enter Temporal's history, where no payload may pass 16 KB. */
 export const MAX_TOOL_BYTES = 14_000;
@@ -32,26 +34,32 @@ export const unavailableCause = z.enum([
 ]);
 export type UnavailableCause = z.infer<typeof unavailableCause>;
 
-export const toolAnswer = z.object({
+/** The `tool` workflow's result. The link's token must stay out of history, so `linked` says that it is in the store. */
+export const toolWorkflowResult = z.object({
   outcome: z.enum(['ok', 'not_found', 'invalid', 'unavailable']),
-  /** The text for the model. */
   model: z.string(),
   cause: unavailableCause.optional(),
-});
-export type ToolAnswer = z.infer<typeof toolAnswer>;
-
-export const notFound = (sentence: string): ToolAnswer => ({
-  outcome: 'not_found',
-  model: `Nothing found. ${sentence}`,
+  linked: z.boolean().optional(),
 });
 
-export const invalid = (sentence: string): ToolAnswer => ({ outcome: 'invalid', model: `Invalid call. ${sentence}` });
+/** `model` is text for the prompt, and `user` is for the screen. */
+export type ToolResult = Omit<z.infer<typeof toolWorkflowResult>, 'linked'> & { user: { links: Link[] } };
 
-export const unavailable = (cause: UnavailableCause, sentence: string): ToolAnswer => ({
-  outcome: 'unavailable',
-  cause,
-  model: `Could not look this up. ${sentence} This says nothing about what Reactome holds: tell the user that the lookup failed.`,
+export const withLinks = (result: Omit<ToolResult, 'user'>, links: Link[] = []): ToolResult => ({
+  ...result,
+  user: printsAs(`${links.length} links`, { links }),
 });
+
+export const notFound = (sentence: string): ToolResult =>
+  withLinks({ outcome: 'not_found', model: `Nothing found. ${sentence}` });
+
+export const invalid = (sentence: string): ToolResult =>
+  withLinks({ outcome: 'invalid', model: `Invalid call. ${sentence}` });
+
+export function unavailable(cause: UnavailableCause, sentence: string): ToolResult {
+  const model = `Could not look this up. ${sentence} This says nothing about what Reactome holds: tell the user that the lookup failed.`;
+  return withLinks({ outcome: 'unavailable', cause, model });
+}
 
 /** The longest start of `text` that takes at most `bytes` as JSON, ending on a whole line where there is one. */
 export function cutToFit(text: string, bytes: number): string {

@@ -76,7 +76,11 @@ test('plain JSON replies work, and a cancelled call gives up its socket', async 
     controller.abort();
     return response.on('close', () => (abandoned = true));
   });
-  expect(await host.call(search('a'), longTimeout)).toEqual({ outcome: 'ok', model: '**Found:** 3 results' });
+  expect(await host.call(search('a'), longTimeout)).toEqual({
+    outcome: 'ok',
+    model: '**Found:** 3 results',
+    user: { links: [] },
+  });
   await host.call(search('hang'), { ...longTimeout, signal: controller.signal });
   await eventually(() => abandoned);
 });

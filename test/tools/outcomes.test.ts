@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { toolAnswer } from '../../domain/tools/live-tools.js';
-import { jsonBytes } from '../../domain/tools/result.js';
+import { jsonBytes, toolWorkflowResult } from '../../domain/tools/result.js';
 import { allFive, analyze, hostFor, httpSandbox, pathway, longTimeout, sandbox, search } from './support.js';
 
 test('without a server, tools say what to set', async () => {
@@ -10,6 +9,7 @@ test('without a server, tools say what to set', async () => {
     outcome: 'unavailable',
     cause: 'not_configured',
     model: expect.stringContaining('REACTOME_MCP_COMMAND or REACTOME_MCP_URL'),
+    user: { links: [] },
   });
 });
 
@@ -20,7 +20,7 @@ describe.each([
   test('all five answer, marked as sandbox output and without hollow fields', async () => {
     const { host } = await start();
     for (const call of allFive) {
-      const { outcome, model } = toolAnswer.parse(await host.call(call, longTimeout));
+      const { outcome, model } = toolWorkflowResult.parse(await host.call(call, longTimeout));
       expect(outcome).toBe('ok');
       expect(model).toContain('Sandbox output');
       expect(model).not.toContain('undefined');
@@ -57,6 +57,7 @@ describe.each([
         outcome: 'unavailable',
         cause: 'bad_reply',
         model: expect.stringContaining(words),
+        user: { links: [] },
       });
     }
     expect((await host.call(search('a'), longTimeout)).outcome).toBe('ok');
@@ -69,6 +70,7 @@ test('a miss is not_found', async () => {
     expect(await host.call(call, longTimeout)).toEqual({
       outcome: 'not_found',
       model: expect.stringMatching(/^Nothing found\. /),
+      user: { links: [] },
     });
   }
 });
@@ -92,6 +94,7 @@ test.each([
       outcome: 'unavailable',
       cause: expect.stringMatching(cause),
       model: expect.stringMatching(/^Could not look this up\. /),
+      user: { links: [] },
     });
     expect(answer.model).not.toMatch(/<html|found/i);
   }

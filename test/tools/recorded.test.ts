@@ -41,10 +41,10 @@ describeRecorded('against recordings of reactome-mcp', () => {
   test('the recorded token reaches the link alone', async () => {
     const wire = readFileSync(recorded('mcp', 'wire', 'simulated-analyze-with-token.jsonl'), 'utf8');
     const [, token] = /Token:\*\* (\w+)/.exec(wire) ?? [];
-    const { link, model } = await replay().call(allFive[2], longTimeout);
-    expect(link?.url).toContain(`ANALYSIS=${token}`);
+    const { user, model } = await replay().call(allFive[2], longTimeout);
+    expect(user.links[0].url).toContain(`ANALYSIS=${token}`);
     expect(model).not.toContain(token);
     expect(model.match(/FDR: /g)).toHaveLength(15);
-    expect(await replay('ok-analyze-identifiers').call(allFive[2], longTimeout)).not.toHaveProperty('link');
+    expect((await replay('ok-analyze-identifiers').call(allFive[2], longTimeout)).user.links).toEqual([]);
   });
 });

@@ -7,20 +7,20 @@ import { createInterface } from 'node:readline';
 import { afterEach } from '@jest/globals';
 import { parseArgsStringToArgv } from 'string-argv';
 import { McpHost, type McpHostOptions } from '../../activities/mcp/host.js';
-import type { ToolCall } from '../../domain/tools/live-tools.js';
+import type { LiveToolCall } from '../../domain/tools/live-tools.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 
 export const longTimeout = { timeoutMs: 60_000 };
 /** For calls that are never answered, so that a slow machine cannot change the outcome. */
 export const shortTimeout = { timeoutMs: 200 };
 
-export const search = (query: string): ToolCall => ({ name: 'reactome_search', arguments: { query } });
-export const pathway = (id: string): ToolCall => ({ name: 'reactome_get_pathway', arguments: { id } });
-export const analyze = (...identifiers: string[]): ToolCall => ({
+export const search = (query: string): LiveToolCall => ({ name: 'reactome_search', arguments: { query } });
+export const pathway = (id: string): LiveToolCall => ({ name: 'reactome_get_pathway', arguments: { id } });
+export const analyze = (...identifiers: string[]): LiveToolCall => ({
   name: 'reactome_analyze_identifiers',
   arguments: { identifiers },
 });
-export const allFive: ToolCall[] = [
+export const allFive: LiveToolCall[] = [
   search('kinase'),
   pathway('R-HSA-212165'),
   analyze('TP53', 'BRCA1'),

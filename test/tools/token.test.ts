@@ -9,22 +9,22 @@ test.each([
   ['http://user:secret@127.0.0.1:1/mirror/', 'http://127.0.0.1:1/mirror'],
 ])('the token is in the link and nowhere else (base %s)', async (REACTOME_BASE_URL, base) => {
   const { host, events } = sandbox([], { env: { REACTOME_BASE_URL } });
-  const { link, ...answer } = await host.call(analyze('TP53', 'fault:token-everywhere'), longTimeout);
+  const { user, ...answer } = await host.call(analyze('TP53', 'fault:token-everywhere'), longTimeout);
   const [{ token }] = events('call');
-  expect(link).toEqual({ name: 'Pathway Browser', url: `${base}/PathwayBrowser/#/DTAB=AN&ANALYSIS=${token}` });
+  expect(user.links).toEqual([{ name: 'Pathway Browser', url: `${base}/PathwayBrowser/#/DTAB=AN&ANALYSIS=${token}` }]);
   expect(answer.model).toContain('FDR: 5.00e-6');
   expect(JSON.stringify(answer)).not.toContain(unpadded(token));
 });
 
 test('a token that reads "undefined" makes no link', async () => {
   const answer = await sandbox().host.call(analyze('fault:no-token'), longTimeout);
-  expect(answer).toEqual({ outcome: 'ok', model: expect.not.stringMatching(/token|undefined/i) });
+  expect(answer).toEqual({ outcome: 'ok', model: expect.not.stringMatching(/token|undefined/i), user: { links: [] } });
 });
 
 test('errors, late replies and stderr give neither tokens nor arguments to answers, logs or the diagnosis', async () => {
   const { host, events, seen } = sandbox();
   const call = (fault: string, limits = longTimeout) => host.call(analyze('PRIVATEGENE', `fault:${fault}`), limits);
-  const { link, ...control } = await call('noise');
+  const { user, ...control } = await call('noise');
   const outputs: unknown[] = [control, await call('late', shortTimeout)];
   for (const fault of ['upstream-500', 'odd-error', 'rpc-error', 'string-result', 'string-content', 'die']) {
     outputs.push(await call(fault));
@@ -33,7 +33,7 @@ test('errors, late replies and stderr give neither tokens nor arguments to answe
 
   const everything = JSON.stringify(outputs);
   const tokens = events('call').map(({ token }) => unpadded(token));
-  expect(link?.url).toContain(tokens[0]);
+  expect(user.links[0].url).toContain(tokens[0]);
   expect(JSON.stringify(seen.logs)).toContain('Its stderr says: TypeError');
   for (const secret of [...tokens, 'PRIVATEGENE']) expect(everything).not.toContain(secret);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { liveToolDefinitions, liveTools, parseToolCall, toolCall } from '../../domain/tools/live-tools.js';
+import { liveToolDefinitions, liveTools, parseToolCall } from '../../domain/tools/live-tools.js';
 import { cutToFit, jsonBytes } from '../../domain/tools/result.js';
 
 const refusal = (name: string, args: unknown) => parseToolCall(name, args).invalid;
@@ -39,7 +39,7 @@ describe('parseToolCall', () => {
 
   test.each(['R-HSA-109582', 'R-HSA-109582.4', 'R-ALL-29358', '109582'])('accepts the id %s', (id) => {
     const { call } = parseToolCall('reactome_get_pathway', { id });
-    expect(toolCall.parse(call)).toEqual({ name: 'reactome_get_pathway', arguments: { id } });
+    expect(call).toEqual({ name: 'reactome_get_pathway', arguments: { id } });
   });
 
   test.each(['..', '.', '', '%2e%2e', 'R-HSA-1/x', 'R-HSA-1?x', 'Hemostasis'])('refuses the id "%s"', (id) => {

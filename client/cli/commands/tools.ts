@@ -1,8 +1,8 @@
 import { UnreachableError } from '../../../domain/errors.js';
-import { invalid, parseToolCall } from '../../../domain/tools/live-tools.js';
+import { parseToolCall } from '../../../domain/tools/live-tools.js';
 import type { Check } from '../../../domain/tools/probe.js';
-import type { ToolResult } from '../../index.js';
-import { unreachedTool, withLinks } from '../../lookups/live-tools.js';
+import { invalid, type ToolResult } from '../../../domain/tools/result.js';
+import { unreachedTool } from '../../lookups/live-tools.js';
 import { aligned, EXIT, lines, paragraphs, say } from '../output.js';
 import { withSession, type Session } from '../session.js';
 
@@ -15,7 +15,7 @@ async function call(session: Session, name: string, json: string): Promise<ToolR
     if ('call' in parseToolCall(name, args)) await session.expectWorker();
     return await session.flow.callTool(name, args);
   } catch (error) {
-    if (error instanceof SyntaxError) return withLinks(invalid(`The arguments are not JSON: ${error.message}`));
+    if (error instanceof SyntaxError) return invalid(`The arguments are not JSON: ${error.message}`);
     if (!(error instanceof UnreachableError)) throw error;
     say(error.message);
     return unreachedTool(error);
