@@ -8,7 +8,7 @@ import type { PlannedRun } from './scenario.js';
 
 /** Part of everything that only the user may see. No id can hold it, since ids have no "u". */
 export const MARKER = 'hushhush';
-export const GENOME: GenomeOptions = { size: { geneSets: 24 } };
+export const GENOME: GenomeOptions = { size: { geneSets: 24 }, hostileNames: true };
 
 const [GENES, SAMPLES] = [60, 20];
 const TYPE = 'rnaseq_counts';

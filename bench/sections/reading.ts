@@ -1,12 +1,14 @@
 import { z } from 'zod';
+import { built, type Bench } from '../harness/bench.js';
 import { megabytes, seconds, times, type Findings } from '../report.js';
-import { built, type Lab } from '../rig/lab.js';
 
 const reading = z.looseObject({ name: z.string(), megabytes: z.number(), seconds: z.number(), peakRssMb: z.number() });
 
 /** Reading and checking a person's own matrix. The first two figures are the usual size and ten times that. */
-export async function readingFiles(lab: Lab): Promise<Findings> {
-  const raw = await lab.node([built('bench/rig/reading-main.js')]).announced(z.tuple([reading, reading], reading));
+export async function readingFiles(bench: Bench): Promise<Findings> {
+  const raw = await bench
+    .node([built('bench/harness/reading-main.js')])
+    .announced(z.tuple([reading, reading], reading));
   const [usual, tenfold, ...large] = raw;
   const show = (read: typeof usual): string => `${seconds(read.seconds * 1000)}, ${megabytes(read.peakRssMb)}`;
   const rows = [
