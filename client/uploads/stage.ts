@@ -7,10 +7,10 @@ import { readingChoices, type Inspection } from '../../domain/reading/inspection
 import { RunFailure } from '../../domain/runs/failure.js';
 import { newId } from '../../domain/runs/ids.js';
 import { designChoice, type DesignChoice } from '../../domain/runs/request.js';
+import { sentences, spell, type SpellOption } from '../../domain/text/message.js';
 import { printsAs } from '../../domain/text/prints-as.js';
 import { writeBlob } from '../../store/blobs.js';
 import { ownerHash, type Context } from '../context.js';
-import { worded } from './wording.js';
 
 /** A person's files, and how to read them. */
 export const matrixFiles = z.strictObject({
@@ -49,31 +49,27 @@ export class UnreadFileError extends InvalidInputError {
 const STORED_BYTES_PER_CELL = 4;
 
 /** The person is still there to correct a design that comes with their upload, so it is checked now. */
-function checkDesign(table: SampleTable, design: DesignChoice): void {
+function checkDesign(table: SampleTable, design: DesignChoice, spellOption: SpellOption): void {
   if (Object.values(design).every((value) => value === undefined)) return;
   try {
     checkComparison(table, chooseComparison(table.factors, design).comparison);
   } catch (error) {
     if (!(error instanceof RunFailure)) throw error;
-    throw new InvalidInputError(
-      [error.message, error.detail.specifics, offerOf(table.factors)].filter(Boolean).join(' '),
-    );
+    throw new InvalidInputError(spell(sentences(error.forUser(), offerOf(table.factors)), spellOption));
   }
 }
 
 /** Reads and checks a person's files, and keeps a normalised copy in the store. Their own are only read. */
 export async function stageUpload(context: Context, input: unknown): Promise<StagedUpload> {
-  const { archive, capacity, settings } = context;
+  const { archive, capacity, settings, spellOption } = context;
   const request = parseInput(uploadRequest, input);
   const { readDataset } = await import('./files/index.js');
-  const { inspection: read, dataset } = await readDataset(request, settings.limits);
-  const word = (message: string): string => worded(context, message);
-  const inspection = Object.assign(read, { message: read.message && word(read.message), notes: read.notes.map(word) });
+  const { inspection, dataset } = await readDataset({ ...request, spellOption }, settings.limits);
   if (!dataset) return printsAs('upload that was not staged', { inspection });
 
   const { type, table, rows, notes } = dataset;
   const design = designChoice.strip().parse(request);
-  checkDesign(table, design);
+  checkDesign(table, design, spellOption);
   await capacity.reserve(rows * table.samples.length * STORED_BYTES_PER_CELL);
 
   const uploadId = newId('upload');
@@ -87,7 +83,7 @@ export async function stageUpload(context: Context, input: unknown): Promise<Sta
       matrix,
       rows,
       table,
-      notes: notes.map(word),
+      notes,
       design,
     });
   } catch (error) {

@@ -1,29 +1,30 @@
 import { counted } from '../results/phrases.js';
-import { clip, listed as joined } from '../text/format.js';
+import { clip, listed } from '../text/format.js';
+import { asField, message, option, sentences, spell, type Message } from '../text/message.js';
 import type { Choice, Inspection, ReadingChoices } from './inspection.js';
 
-type Verdict = Pick<Inspection, 'outcome' | 'message' | 'choices' | 'limit'>;
 type Option = keyof ReadingChoices | 'type' | 'factor';
 
 /** Stops a reading. It quotes the user's file, so the readers turn it into an `Inspection` and never let it escape. */
 export class ReadingProblem extends Error {
-  constructor(readonly verdict: Verdict) {
-    super(verdict.message);
+  constructor(
+    readonly text: string | Message,
+    readonly verdict: Pick<Inspection, 'outcome' | 'choices' | 'limit'>,
+  ) {
+    super(spell(text, asField));
   }
 }
 
-export const flag = (option: string): string => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+/** Clipped, since a cell can be of any length. */
+export const quotedCell = (text: string): string => `"${clip(text, 80)}"`;
 
-/** A cell of the file, which can be of any length. */
-export const quoted = (text: string): string => `"${clip(text, 80)}"`;
+export const quotedCells = (cells: string[], most?: number): string => listed(cells.map(quotedCell), most);
 
-export const listed = (cells: string[], most?: number): string => joined(cells.map(quoted), most);
+export const refusal = (...parts: Parameters<typeof sentences>): ReadingProblem =>
+  new ReadingProblem(sentences(...parts), { outcome: 'refuse', choices: [] });
 
-export const refusal = (message: string): ReadingProblem =>
-  new ReadingProblem({ outcome: 'refuse', message, choices: [] });
-
-export const overLimit = (message: string): ReadingProblem =>
-  new ReadingProblem({ outcome: 'refuse', message, choices: [], limit: true });
+export const overLimit = (text: string): ReadingProblem =>
+  new ReadingProblem(text, { outcome: 'refuse', choices: [], limit: true });
 
 export const tooLarge = (bytes: number): ReadingProblem =>
   overLimit(
@@ -32,6 +33,8 @@ export const tooLarge = (bytes: number): ReadingProblem =>
 
 export function question(doubt: string, offers: Partial<Record<Option, string[]>>): ReadingProblem {
   const choices: Choice[] = Object.entries(offers).map(([option, values]) => ({ option, values }));
-  const ways = choices.map(({ option, values }) => `${flag(option)} (${listed(values)})`).join(' or ');
-  return new ReadingProblem({ outcome: 'needs-choice', message: `${doubt} Settle it with ${ways}.`, choices });
+  const ways = choices.flatMap(
+    (choice, at) => message`${at > 0 ? ' or ' : ''}${option(choice.option)} (${quotedCells(choice.values)})`,
+  );
+  return new ReadingProblem(message`${doubt} Settle it with ${ways}.`, { outcome: 'needs-choice', choices });
 }

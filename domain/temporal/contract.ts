@@ -2,7 +2,7 @@
 import type { PublicDataset } from '../datasets/accession.js';
 import type { CatalogueQuestion } from '../datasets/catalogue.js';
 import type { Outcome, Reason, Stage } from '../runs/outcomes.js';
-import type { ToolCall } from '../tools/live-tools.js';
+import type { LiveToolCall } from '../tools/live-tools.js';
 import type { WorkerDiagnosis, WorkerFacts } from '../tools/probe.js';
 import type { Gate, Slot, SlotRequest, Usage } from './admission.js';
 import type { Notice } from './notification.js';
@@ -58,7 +58,7 @@ export interface Workflows {
   catalogue(question: CatalogueQuestion): Promise<void>;
   ping(): Promise<WorkerFacts>;
   probe(timeoutMs: number, service: string | null): Promise<WorkerDiagnosis>;
-  tool(call: ToolCall, deadlineMs: number): Promise<object>;
+  tool(call: LiveToolCall, deadlineMs: number): Promise<object>;
 }
 export type WorkflowType = keyof Workflows;
 

@@ -20,7 +20,7 @@ export const message = (texts: TemplateStringsArray, ...values: (string | number
   });
 
 /** Joins the sentences that are there. */
-export const sentences = (...parts: (string | Message | undefined)[]): Message =>
+export const sentences = (...parts: (string | Message | undefined | false)[]): Message =>
   parts.flatMap((part) => (part ? [' ', part].flat() : [])).slice(1);
 
 export const spell = (text: string | Message, spellOption: SpellOption): string =>

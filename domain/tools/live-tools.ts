@@ -89,9 +89,6 @@ export type LiveToolCall<Names extends ToolName = ToolName> = {
   [Name in Names]: { name: Name; arguments: Arguments[Name] };
 }[Names];
 
-/** @deprecated Use `LiveToolCall`. Only domain/temporal/contract.ts imports this name. */
-export type ToolCall = LiveToolCall;
-
 const TOO_LARGE = `too large: at most ${MAX_TOOL_BYTES} bytes of JSON. Ask for a shorter list; analysing it in parts would give other p-values`;
 
 /** Generic, so that the compiler can pair a name with its arguments. */

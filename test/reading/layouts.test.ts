@@ -190,3 +190,55 @@ test.each(['utf-8', 'windows-1252'])('%s is recognised even far into the file', 
   const { dataset } = await read(iconv.encode(tabbed('gene|a|b', ...rows, 'Größe€|1|2'), encoding));
   expect(sentText(dataset)).toMatch(/\nGröße€\t1\t2\n$/);
 });
+
+test.each(['"p53" itself', '"a \\"b\\" c"'])(
+  'the description %s leaves the quoted cells beside it alone',
+  async (about) => {
+    const { dataset } = await read(`"gene","about","a","b"\n"TP53",${about},1,2\n"MYC","x",3,4\n`);
+    expect(sentText(dataset)).toBe('\ta\tb\nTP53\t1\t2\nMYC\t3\t4\n');
+  },
+);
+
+test.each([10, 9000])('a stray byte in row %d leaves the header as it is, and gets a note', async (row) => {
+  const rows = Array.from({ length: 9001 }, (_, at) => `G${at}|${at === row ? '@' : 'x'}|1|2`);
+  const bytes = Buffer.from(tabbed('gene|about|Müller1|Müller2', ...rows));
+  const strayNotes = ({ notes }) => notes.filter((note) => note.includes('are not UTF-8'));
+  expect(strayNotes(await inspect(bytes))).toEqual([]);
+
+  bytes[bytes.indexOf('@')] = 0xe9;
+  const inspection = await inspect(bytes);
+  expect(inspection).toMatchObject({ outcome: 'read', samples: ['Müller1', 'Müller2'], rows: 9001 });
+  expect(strayNotes(inspection)).toHaveLength(1);
+});
+
+test.each(['utf-16le', 'utf-16be'])('%s without a mark is read although it is mostly digits', async (encoding) => {
+  for (const value of [123, 456789]) {
+    const rows = Array.from({ length: 300 }, (_, at) => `G${at}|${value}|${value}`);
+    const inspection = await inspect(iconv.encode(tabbed('gene|a|b', ...rows), encoding));
+    expect(inspection).toMatchObject({ samples: ['a', 'b'], columnSums: [300 * value, 300 * value] });
+  }
+});
+
+test('text that begins like a bitmap is text, and a binary file is named as the cause', async () => {
+  const text = iconv.encode(tabbed('BM1|Müller', 'TP53|1|2', 'MYC|3|4'), 'windows-1252');
+  expect((await inspect(text)).samples).toEqual(['BM1', 'Müller']);
+  const binary = Uint8Array.from({ length: 4000 }, (_, at) => (at * at) % 251);
+  expect((await inspect(binary)).message).toBe('The file is neither text nor an xlsx workbook.');
+});
+
+test.each([65_534, 65_535, 65_536])('a character or line ending at byte %d is not split in two', async (offset) => {
+  const upTo = (end: string) => `gene,about,a,b\r\nTP53,${'x'.repeat(offset - 21)}${end}`;
+  const { dataset } = await read(upTo('ü,1,2\r\nGröße,y,3,4\r\n'));
+  expect(sentText(dataset)).toContain('\nGröße\t3\t4\n');
+  const { message } = await inspect(upTo(',1,2\r\nMYC,y,3,4\r\nEGFR,z,5,Inf\r\n').replace('xxxx', ''));
+  expect(message).toMatch(/^Line 4, column 4/);
+});
+
+test('lines are counted through cells of several lines, and a quote that never closes is found', async () => {
+  const start = 'gene,about,a,b\nTP53,"two\nlines",1,2\n\nMYC,y,3,4\n';
+  expect((await inspect(`${start}EGFR,z,5,Inf\n`)).message).toMatch(/^Line 6, column 4/);
+  for (const rows of [0, 500_000]) {
+    const { message } = await inspect(`${start}EGFR,z,5,"6\n${'KRAS,w,7,8\n'.repeat(rows)}`);
+    expect(message).toBe('Line 6 opens a quote that is not closed.');
+  }
+});

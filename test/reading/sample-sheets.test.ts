@@ -146,3 +146,9 @@ test('a contrasts file shows its rows', async () => {
   const { contrasts } = await inspect('id,variable,reference,target\nfirst,condition,wt,ko\n');
   expect(contrasts).toEqual([{ id: 'first', variable: 'condition', reference: 'wt', target: 'ko' }]);
 });
+
+test('a sheet alone with two factors asks which to compare, in the spelling of its caller', async () => {
+  const sheet = tabbed('sample|dex|cell', 'a|yes|x', 'b|yes|y', 'c|no|x', 'd|no|y');
+  expect((await inspect(sheet)).message).toMatch(/^Several factors vary.* Settle it with `factor` \("dex", "cell"\)/);
+  expect((await inspect(sheet, { spellOption: (name) => `--${name}` })).message).toContain('with --factor (');
+});

@@ -114,7 +114,7 @@ test('only plain counts go without a type', async () => {
   expect(inspection).toMatchObject({
     outcome: 'needs-choice',
     suggestedType: 'rnaseq_norm',
-    message: expect.stringContaining('--type'),
+    message: expect.stringContaining('`type`'),
   });
 });
 

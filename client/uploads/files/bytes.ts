@@ -1,5 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { codeOf } from '../../../domain/errors.js';
 import { refusal, tooLarge } from '../../../domain/reading/problem.js';
 
 export type Bytes = AsyncIterable<Buffer>;
@@ -25,10 +26,10 @@ export async function* joined<T>(first: T[], rest: AsyncIterable<T> | Iterable<T
 }
 
 /** The first bytes, and the whole stream again. */
-export async function peek(bytes: Bytes): Promise<{ start: Buffer; bytes: Bytes }> {
+export async function peek(bytes: Bytes, length = 1024): Promise<{ start: Buffer; bytes: Bytes }> {
   let size = 0;
-  const { taken, rest } = await take(bytes, (chunk) => (size += chunk.length) >= 1024);
-  return { start: Buffer.concat(taken).subarray(0, 1024), bytes: joined(taken, rest) };
+  const { taken, rest } = await take(bytes, (chunk) => (size += chunk.length) >= length);
+  return { start: Buffer.concat(taken).subarray(0, length), bytes: joined(taken, rest) };
 }
 
 export async function* limited(bytes: Bytes, most: number): Bytes {
@@ -48,13 +49,10 @@ export async function* gunzipped(bytes: Bytes): Bytes {
   try {
     yield* inflated;
   } catch (error) {
-    if (errorCode(error)?.startsWith('Z_')) throw refusal('The gzip file is damaged or cut short.');
+    if (codeOf(error)?.startsWith('Z_')) throw refusal('The gzip file is damaged or cut short.');
     throw error;
   }
 }
-
-export const errorCode = (error: unknown): string | undefined =>
-  typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : undefined;
 
 const OTHER_FORMATS: [string, string][] = [
   ['\xd0\xcf\x11\xe0', 'an old Excel workbook (xls), or one with a password'],

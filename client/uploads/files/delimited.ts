@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import Papa from 'papaparse';
 import { isNumeric } from '../../../domain/reading/matrix/numbers.js';
 import { overLimit, refusal } from '../../../domain/reading/problem.js';
@@ -9,50 +10,39 @@ const LONGEST_LINE = 8 * 1024 * 1024;
 const MOST_LINES_IN_A_CELL = 50;
 const SEPARATOR_LINE = /^"?sep=([^"])"?$/i;
 
-/** Whole lines, a chunk's worth at a time, whichever way they end. */
-async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string[]> {
+/** Chunks that end where a line does, with `\n` for every kind of line ending. */
+async function* wholeLines(text: AsyncIterable<string>): AsyncGenerator<string> {
   let partial = '';
-  let afterReturn = false;
-  for await (const whole of text) {
-    if (whole === '') continue;
-    const chunk: string = afterReturn && whole.startsWith('\n') ? whole.slice(1) : whole;
-    afterReturn = whole.endsWith('\r');
-    const lines = chunk.split(chunk.includes('\r') ? /\r\n?|\n/ : '\n');
-    lines[0] = partial + lines[0];
-    if (lines[0].length > LONGEST_LINE) throw overLimit('A line is longer than the limit of 8 MB.');
-    partial = lines.pop() ?? '';
-    yield lines;
+  for await (const chunk of text) {
+    // A `\r` at the very end may be half of a `\r\n`.
+    const end = Math.max(chunk.lastIndexOf('\n'), chunk.slice(0, -1).lastIndexOf('\r')) + 1;
+    if (partial.length + end > LONGEST_LINE) throw overLimit('A line is longer than the limit of 8 MB.');
+    if (end > 0) yield (partial + chunk.slice(0, end)).replace(/\r\n?/g, '\n');
+    partial = end > 0 ? chunk.slice(end) : partial + chunk;
   }
-  if (partial !== '') yield [partial];
+  if (partial !== '') yield partial.replace(/\r?$/, '\n');
 }
 
-/** The cells, if each is in quotes and holds none. That is the usual case, and takes less than half the parser's time. */
-function plainlyQuoted(text: string, delimiter: string): string[] | undefined {
-  if (text.length < 2 || !text.startsWith('"') || !text.endsWith('"')) return undefined;
-  const cells = text.slice(1, -1).split(`"${delimiter}"`);
-  return cells.some((cell) => cell.includes('"')) ? undefined : cells;
+/** Rewrites what people type and the CSV format lacks: padding, and text that only begins with a quoted word. */
+function asStrictCsv(lines: string, delimiter: string): string {
+  const mark = `\\u{${delimiter.charCodeAt(0).toString(16)}}`;
+  const quotedWord = new RegExp(
+    `(?<![^${mark}\\n])"(?=[^" ${mark}\\n][^"\\n]*(?<!\\\\)"(?!"|\\s*(?:${mark}|$)))`,
+    'gmu',
+  );
+  const unpadded =
+    delimiter === ' '
+      ? lines
+          .replace(/[ \t]{2,}|\t/g, ' ')
+          .replace(/^ | $/gm, '')
+          .replaceAll('\\"', '""')
+      : lines.replaceAll(`${delimiter} "`, `${delimiter}"`);
+  // After a zero-width space, which `clean` removes, a quote is ordinary text.
+  return unpadded.replace(quotedWord, '\u200b"');
 }
 
-/** The cells of a record, or undefined if it ends inside quotes. */
-function split(record: string, delimiter: string): string[] | undefined {
-  if (delimiter === ' ') {
-    if (!/"|\t| {2}/.test(record)) return record.trim().split(' ');
-    const cells = record.matchAll(/"((?:[^"]|["\\]"){0,5000})"(?!\S)|\S+/g);
-    return Array.from(cells, ([bare, inQuotes]) => inQuotes?.replace(/["\\]"/g, '"') ?? bare);
-  }
-  const lastQuote = record.lastIndexOf('"');
-  if (lastQuote < 0) return record.split(delimiter);
-  // R quotes only the names, and splitting the numbers after them needs no parser.
-  const end = record.indexOf(delimiter, lastQuote);
-  const quoted = (end < 0 ? record : record.slice(0, end)).trimEnd().replaceAll(`${delimiter} "`, `${delimiter}"`);
-  const plain = plainlyQuoted(quoted, delimiter);
-  const { data, errors } = plain
-    ? { data: [plain], errors: [] }
-    : Papa.parse<string[]>(quoted, { delimiter, newline: '\r' });
-  if (errors.some(({ code }) => code === 'InvalidQuotes')) return record.split(delimiter);
-  if (errors.length > 0) return undefined;
-  return (data[0] ?? []).concat(end < 0 ? [] : record.slice(end + 1).split(delimiter));
-}
+const split = (line: string, delimiter: string): string[] =>
+  Papa.parse<string[]>(asStrictCsv(line, delimiter), { delimiter, newline: '\n' }).data[0] ?? [];
 
 /** The separator that gives the most lines the same number of cells. */
 function findDelimiter(all: string[]): string {
@@ -62,7 +52,7 @@ function findDelimiter(all: string[]): string {
   const data = filled.filter((line) => !/^"?[#!`]/.test(line));
   const lines = (data.length > 0 ? data : filled).slice(0, 100);
   const agreement = (delimiter: string): number => {
-    const widths = lines.map((line) => split(line, delimiter)?.length ?? 0);
+    const widths = lines.map((line) => split(line, delimiter).length);
     const usual = median(widths);
     if (usual < 2) return 0;
     const isHeaderOfR = (width: number, at: number): boolean => at === 0 && width === usual - 1 && width > 1;
@@ -73,7 +63,7 @@ function findDelimiter(all: string[]): string {
   const [best = ','] = [';', ',', '|'].toSorted((a, b) => agreement(b) - agreement(a));
   const isInHeader = lines.find((line) => line.trim().includes(' ') || line.includes(best))?.includes(best);
   const areSpacedNumbers = lines.slice(1).every((line) => {
-    const values = split(line, ' ')?.slice(1) ?? [];
+    const values = split(line, ' ').slice(1);
     return values.length > 1 && values.every((cell) => isNumeric(cell) && !cell.endsWith(','));
   });
   if (agreement(' ') >= agreement(best) && areSpacedNumbers && lines.length > 1) return ' ';
@@ -81,42 +71,49 @@ function findDelimiter(all: string[]): string {
   return agreement(best) > 0 ? best : '\t';
 }
 
-async function* rowsOf(batches: AsyncIterable<string[]>, delimiter: string): AsyncGenerator<Row[]> {
+/** Papa Parse's result for each chunk. It is paused while nobody reads them. */
+function parse(lines: AsyncIterable<string>, delimiter: string): AsyncIterable<Papa.ParseResult<string[]>> {
+  const source = Readable.from(lines).map((text: string) => asStrictCsv(text, delimiter));
+  const results = new Readable({ objectMode: true, highWaterMark: 1, read: () => source.resume() });
+  Papa.parse<string[]>(source, {
+    delimiter,
+    newline: '\n',
+    chunk: (result) => results.push(result) || source.pause(),
+    complete: () => results.push(null),
+    error: (error) => results.destroy(error),
+  });
+  return results;
+}
+
+async function* rowsOf(lines: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
   const isBlank = blankRowTest();
-  let line = 0;
-  let open: string[] = [];
-  const unclosed = (): Error => refusal(`Line ${line - open.length + 1} opens a quote that is not closed.`);
-  for await (const lines of batches) {
-    const rows: Row[] = [];
-    for (const text of lines) {
-      if (++line === 1 && SEPARATOR_LINE.test(text)) continue;
-      open.push(text);
-      const isStillOpen = open.length > 1 && !text.includes('"');
-      const cells = isStillOpen ? undefined : split(open.join('\n'), delimiter);
-      if (!cells) {
-        if (open.length > MOST_LINES_IN_A_CELL) throw unclosed();
-        continue;
-      }
+  let [line, chunksWithoutRow] = [1, 0];
+  const unclosed = (): Error => refusal(`Line ${line} opens a quote that is not closed.`);
+  for await (const { data, errors } of parse(lines, delimiter)) {
+    chunksWithoutRow = data.length > 0 ? 0 : chunksWithoutRow + 1;
+    if (chunksWithoutRow > MOST_LINES_IN_A_CELL) throw unclosed();
+    yield data.flatMap((cells, at) => {
+      const multiline = cells.filter((cell) => cell.includes('\n'));
+      const height = multiline.join('').split('\n').length;
       // Two stray quotes would swallow the rows between them.
-      const holdsRows = (cell: string): boolean => cell.includes('\n') && cell.split(delimiter).length >= cells.length;
-      if (open.length > 1 && cells.some(holdsRows)) throw unclosed();
-      if (!isBlank(cells)) rows.push({ line: line - open.length + 1, cells });
-      open = [];
-    }
-    yield rows;
+      const holdsRows = multiline.some((cell) => cell.split(delimiter).length >= cells.length);
+      if (holdsRows || height > MOST_LINES_IN_A_CELL || (height > 1 && errors.some(({ row }) => row === at)))
+        throw unclosed();
+      const row = { line, cells };
+      line += height;
+      return isBlank(cells) || (row.line === 1 && SEPARATOR_LINE.test(cells.join(delimiter))) ? [] : row;
+    });
   }
-  if (open.length > 0) throw unclosed();
 }
 
 export async function readDelimited(
   text: AsyncIterable<string>,
 ): Promise<{ delimiter: string; batches: AsyncIterable<Row[]> }> {
-  let [count, size] = [0, 0];
-  const { taken, rest } = await take(linesOf(text), (lines) => {
-    count += lines.length;
-    size += lines.reduce((sum, line) => sum + line.length, 0);
-    return count >= 200 || size >= 1 << 20;
-  });
-  const delimiter = findDelimiter(taken.flat());
+  let start = '';
+  const { taken, rest } = await take(
+    wholeLines(text),
+    (lines) => (start += lines).length >= 1 << 20 || start.split('\n').length > 200,
+  );
+  const delimiter = findDelimiter(start.split('\n'));
   return { delimiter, batches: rowsOf(joined(taken, rest), delimiter) };
 }

@@ -1,14 +1,15 @@
 import { createReadStream } from 'node:fs';
+import { codeOf } from '../../../domain/errors.js';
 import type { ReadLimits } from '../../../domain/reading/inspection.js';
 import { overLimit, refusal } from '../../../domain/reading/problem.js';
 import { cleanRow, filledWidth, range, type Grid, type Row } from '../../../domain/reading/rows.js';
 import { counted } from '../../../domain/results/phrases.js';
-import { errorCode, gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';
+import { gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';
 import { readDelimited } from './delimited.js';
 import { decoded } from './encoding.js';
-import { Archive } from './xlsx/archive.js';
 import { readXlsx, type SheetChoice } from './xlsx/index.js';
 import type { Merge } from './xlsx/worksheet.js';
+import { Zip } from './xlsx/zip.js';
 
 export interface FileGrid extends Grid {
   /** How the bytes were read. These and the merges are complete once the rows have been walked. */
@@ -31,7 +32,7 @@ async function* bytesOf(file: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   try {
     yield* file;
   } catch (error) {
-    const code = errorCode(error) ?? 'unknown cause';
+    const code = codeOf(error) ?? 'unknown cause';
     throw refusal(UNREADABLE[code] ?? `The file cannot be read (${code}).`);
   }
 }
@@ -62,13 +63,13 @@ export async function withGrid<T>(
   if (path.includes('\0')) throw refusal('The file does not exist.');
   const found: Pick<FileGrid, 'notes' | 'merges'> = { notes: [], merges: [] };
   const file = createReadStream(path);
-  let archive: Archive | undefined;
+  let zip: Zip | undefined;
   let sheetRows: AsyncGenerator<Row[]> | undefined;
   try {
     const raw = await peek(limited(bytesOf(file), maxMatrixBytes));
     if (isZip(raw.start)) {
-      archive = await Archive.open(path, maxMatrixBytes);
-      sheetRows = await readXlsx(archive, sheet, found.notes, found.merges);
+      zip = await Zip.open(path, maxMatrixBytes);
+      sheetRows = await readXlsx(zip, sheet, found.notes, found.merges);
       return await use({ ...found, ...(await headAndRest(sheetRows)) });
     }
     const { start, bytes } = isGzip(raw.start) ? await peek(limited(gunzipped(raw.bytes), maxMatrixBytes)) : raw;
@@ -78,7 +79,7 @@ export async function withGrid<T>(
   } finally {
     file.destroy();
     await sheetRows?.return(undefined);
-    archive?.close();
+    zip?.close();
   }
 }
 

@@ -12,6 +12,7 @@ import { question, ReadingProblem, refusal } from '../../../domain/reading/probl
 import type { Row } from '../../../domain/reading/rows.js';
 import { describeSheet, factorsByName, isAboutSamples } from '../../../domain/reading/sheet/describe.js';
 import { joinGroups, joinSheet, type Groups } from '../../../domain/reading/sheet/join.js';
+import { asField, message, option, sentences, spell, type SpellOption } from '../../../domain/text/message.js';
 import { printsAs } from '../../../domain/text/prints-as.js';
 import { allRows, sampleRows, withGrid, type FileGrid } from './grid.js';
 
@@ -22,6 +23,7 @@ export interface InspectOptions extends ReadingChoices {
   /** Path of a sample sheet or a CLS file. */
   samples?: string;
   type?: DataType;
+  spellOption?: SpellOption;
 }
 
 export interface DatasetOptions extends InspectOptions {
@@ -33,10 +35,14 @@ export interface DatasetOptions extends InspectOptions {
 export interface Dataset extends Normalised {
   type: DataType;
   table: SampleTable;
+  notes: string[];
 }
 
 /** Runs a reading that records what it learns, so that a refusal or a question still shows all that came before it. */
-async function inspecting(read: (found: Inspection) => Promise<unknown>): Promise<Inspection> {
+async function inspecting(
+  { spellOption = asField }: InspectOptions,
+  read: (found: Inspection) => Promise<unknown>,
+): Promise<Inspection> {
   const found: Inspection = printsAs('inspection', {
     outcome: 'read',
     kind: null,
@@ -53,7 +59,7 @@ async function inspecting(read: (found: Inspection) => Promise<unknown>): Promis
     await read(found);
   } catch (error) {
     if (!(error instanceof ReadingProblem)) throw error;
-    Object.assign(found, error.verdict);
+    Object.assign(found, error.verdict, { message: spell(error.text, spellOption) });
   }
   return found;
 }
@@ -70,7 +76,7 @@ async function readSampleSheet(
     }));
   } catch (error) {
     if (!(error instanceof ReadingProblem)) throw error;
-    throw new ReadingProblem({ ...error.verdict, message: `Sample sheet: ${error.message}` });
+    throw new ReadingProblem(sentences('Sample sheet:', error.text), error.verdict);
   }
 }
 
@@ -81,7 +87,7 @@ async function readAndJoin(
   limits: ReadLimits,
   found: Inspection,
 ): Promise<{ matrix: Matrix; dataset: Dataset }> {
-  const { groups, transform } = options;
+  const { groups, transform, spellOption = asField } = options;
   if (groups && options.samples !== undefined) throw refusal('Give either a sample sheet or groups, not both.');
   const sheet = await readSampleSheet(options, limits);
   const names =
@@ -95,7 +101,7 @@ async function readAndJoin(
 
   const type = options.type ?? suggestedType;
   const normalised = normalise(matrix, type, transform);
-  found.notes.push(...normalised.notes, ...(sheet?.notes ?? []));
+  found.notes.push(...normalised.notes.map((note) => spell(note, spellOption)), ...(sheet?.notes ?? []));
   if (matrix.open) throw matrix.open;
   const joined = sheet ? joinSheet(matrix, sheet.rows, options) : groups && joinGroups(matrix, groups);
   const factors = joined?.factors ?? matrix.factors;
@@ -111,7 +117,7 @@ export const inspectFile = (
   options: InspectOptions = {},
   limits: ReadLimits = defaultReadLimits,
 ): Promise<Inspection> =>
-  inspecting((found) =>
+  inspecting(options, (found) =>
     withGrid(
       path,
       { option: 'sheet', name: options.sheet ?? (options.samples ? undefined : options.samplesSheet) },
@@ -119,8 +125,9 @@ export const inspectFile = (
       async (grid) => {
         const isMatrix = options.samples ?? options.orientation ?? options.idColumn ?? !isAboutSamples(grid.head);
         if (isMatrix) return readAndJoin(grid, options, limits, found);
-        Object.assign(found, describeSheet(await sampleRows(grid, limits), options));
-        return found.notes.unshift(...grid.notes);
+        const { open, notes = [], ...described } = describeSheet(await sampleRows(grid, limits), options);
+        Object.assign(found, described, { notes: [...grid.notes, ...notes] });
+        if (open) throw open;
       },
     ),
   );
@@ -131,10 +138,12 @@ export async function readDataset(
   limits: ReadLimits = defaultReadLimits,
 ): Promise<{ inspection: Inspection; dataset?: Dataset }> {
   let ready: Dataset | undefined;
-  const inspection = await inspecting((found) =>
+  const inspection = await inspecting(options, (found) =>
     withGrid(options.matrix, { option: 'sheet', name: options.sheet }, limits, async (grid) => {
       if (!options.orientation && !options.idColumn && isAboutSamples(grid.head)) {
-        throw refusal('The file given as the matrix describes samples. If it is a matrix, give its --orientation.');
+        throw refusal(
+          message`The file given as the matrix describes samples. If it is a matrix, give its ${option('orientation')}.`,
+        );
       }
       const { matrix, dataset } = await readAndJoin(grid, options, limits, found);
       if (dataset.rows < 2) throw refusal('The matrix has a single gene or protein.');

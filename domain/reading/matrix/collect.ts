@@ -1,10 +1,11 @@
 import { counted } from '../../results/phrases.js';
+import { message, option } from '../../text/message.js';
 import type { ReadingChoices, ReadLimits } from '../inspection.js';
-import { listed, overLimit, quoted, refusal, tooLarge, type ReadingProblem } from '../problem.js';
+import { overLimit, quotedCell, quotedCells, refusal, tooLarge, type ReadingProblem } from '../problem.js';
 import { clean, filledWidth, isComment, type Grid, type Row } from '../rows.js';
+import { NoteCounter } from './note-counter.js';
 import { isInfinite, isMissing, isNumeric, NumberReader } from './numbers.js';
-import type { Plan } from './plan.js';
-import { Tally } from './tally.js';
+import type { Structure } from './structure.js';
 import { ValueStore } from './value-store.js';
 import { isStarCounter, isSummaryRow } from './vocabulary.js';
 import { widthCheck } from './width.js';
@@ -24,7 +25,7 @@ export interface ValueFacts {
   firstNegative?: string;
 }
 
-export interface Collected {
+export interface MatrixValues {
   ids: string[];
   values: ValueStore;
   columnSums: number[];
@@ -35,7 +36,7 @@ export interface Collected {
 }
 
 function badCell(place: string, cell: string, isSpreadsheet: boolean): ReadingProblem {
-  const start = `${place}: ${quoted(cell)}`;
+  const start = `${place}: ${quotedCell(cell)}`;
   if (isInfinite(cell) || Math.abs(Number(cell)) > 1e300) {
     return refusal(`${start} is infinite or too large. Write a finite number, or NA for a missing one.`);
   }
@@ -44,15 +45,15 @@ function badCell(place: string, cell: string, isSpreadsheet: boolean): ReadingPr
     return refusal(`${start} is a formula with no saved value. Open the workbook in a spreadsheet and save it again.`);
   }
   return refusal(
-    `${start} is not a number. Write NA for a missing value, or leave out the column with --ignore-columns.`,
+    message`${start} is not a number. Write NA for a missing value, or leave out the column with ${option('ignoreColumns')}.`,
   );
 }
 
-/** Reads every value of a planned matrix, once. */
+/** Reads every value of a matrix, once. */
 class Collector {
   readonly #ids: string[] = [];
   readonly #store = new ValueStore();
-  readonly #leftOut = new Tally();
+  readonly #leftOut = new NoteCounter();
   readonly #starCounters = new Map<string, number[]>();
   readonly #facts: ValueFacts = { present: 0, missing: 0, zeros: 0, fractions: 0, aboveLog2Ceiling: 0, max: -Infinity };
   readonly #columns: Int32Array;
@@ -66,53 +67,53 @@ class Collector {
   #last: Row | undefined;
 
   constructor(
-    private readonly plan: Plan,
+    private readonly structure: Structure,
     private readonly delimiter: string | undefined,
     decimal: ReadingChoices['decimal'],
     private readonly limits: ReadLimits,
   ) {
-    const columns = plan.samples.map(({ column }) => column);
+    const columns = structure.samples.map(({ column }) => column);
     this.#columns = Int32Array.from(columns);
     this.#row = new Float64Array(columns.length);
     this.#sums = new Float64Array(columns.length);
     this.#hasValues = new Uint8Array(columns.length);
-    const written = plan.body
+    const written = structure.body
       .filter((row) => !isComment(row))
       .flatMap(({ cells, numbers }) => columns.flatMap((at) => (numbers?.[at] === undefined && cells[at]) || []));
     this.#numbers = new NumberReader(decimal, written, delimiter);
-    const lastColumn = columns.reduce((most, column) => Math.max(most, column), plan.idColumn);
-    this.#checkWidth = widthCheck(plan, lastColumn, delimiter);
+    const lastColumn = columns.reduce((most, column) => Math.max(most, column), structure.idColumn);
+    this.#checkWidth = widthCheck(structure, lastColumn, delimiter);
   }
 
   add(row: Row): void {
-    const { plan, limits } = this;
+    const { structure, limits } = this;
     this.#last = row;
-    const cell = clean(row.cells[plan.idColumn]);
+    const cell = clean(row.cells[structure.idColumn]);
     const reason = this.#whyNotData(row, cell);
     if (reason) {
       if (++this.#asideCount > limits.maxRows + 1000) throw overLimit('The file has too many rows that are not data.');
       if (isStarCounter(cell))
         this.#starCounters.set(
           cell,
-          plan.samples.map(({ column }) => Number(row.cells[column])),
+          structure.samples.map(({ column }) => Number(row.cells[column])),
         );
       if (!cell.startsWith('!')) this.#leftOut.add(reason, cell || `line ${row.line}`);
       return;
     }
     this.#checkWidth(row);
-    const stray = plan.blankColumns?.find((column) => clean(row.cells[column]) !== '');
+    const stray = structure.blankColumns?.find((column) => clean(row.cells[column]) !== '');
     if (stray !== undefined) throw refusal(`Line ${row.line} has a value in column ${stray + 1}, which has no name.`);
-    const astray = plan.idCopies?.find((column) => clean(row.cells[column]) !== cell);
-    if (astray !== undefined) {
+    const differing = structure.idCopies?.find((column) => clean(row.cells[column]) !== cell);
+    if (differing !== undefined) {
       throw refusal(
-        `${this.#locate(row, astray)}: ${quoted(clean(row.cells[astray]))} is not the row's identifier, ` +
-          `${quoted(cell)}. Tables that stand side by side must be joined by identifier first.`,
+        `${this.#locate(row, differing)}: ${quotedCell(clean(row.cells[differing]))} is not the row's identifier, ` +
+          `${quotedCell(cell)}. Tables that stand side by side must be joined by identifier first.`,
       );
     }
     this.#readValues(row);
     this.#store.add(this.#row);
-    // The copy lets go of the chunk of the file that the cell was sliced from.
-    this.#ids.push(structuredClone(plan.identify?.(cell) ?? cell));
+    // A copy, so as not to keep the chunk of the file that the cell was sliced from.
+    this.#ids.push(structuredClone(structure.identify?.(cell) ?? cell));
     if (this.#ids.length > limits.maxRows) {
       throw overLimit(
         `The matrix has more than the limit of ${counted(limits.maxRows, 'row')} (REACTOME_FLOW_MAX_ROWS).`,
@@ -122,12 +123,14 @@ class Collector {
     if (this.#store.bytes > 2 * limits.maxMatrixBytes) throw tooLarge(limits.maxMatrixBytes);
   }
 
-  finish(): Collected {
-    const ending = this.plan.finish?.(this.#rowsSeen, this.#last) ?? [];
+  finish(): MatrixValues {
+    const ending = this.structure.finish?.(this.#rowsSeen, this.#last) ?? [];
     if (this.#ids.length === 0) throw refusal('The file has no rows of data with an identifier.');
-    const empty = this.plan.samples.filter((_, at) => this.#hasValues[at] === 0).map(({ name }) => name);
+    const empty = this.structure.samples.filter((_, at) => this.#hasValues[at] === 0).map(({ name }) => name);
     if (empty.length > 0) {
-      throw refusal(`There are no values in ${listed(empty)}. Leave out an empty column with --ignore-columns.`);
+      throw refusal(
+        message`There are no values in ${quotedCells(empty)}. Leave out an empty column with ${option('ignoreColumns')}.`,
+      );
     }
     const notes = [
       ...this.#numbers.finish(),
@@ -152,7 +155,7 @@ class Collector {
     this.#rowsSeen++;
     if (isSummaryRow(id) || (id === '' && isSummaryRow(clean(row.cells[0])))) return 'summaries, not genes';
     if (isMissing(id) || id === '---') return 'having no identifier';
-    return this.plan.leaveOut?.(row);
+    return this.structure.leaveOut?.(row);
   }
 
   #readValues(row: Row): void {
@@ -165,7 +168,7 @@ class Collector {
       if (value === undefined || Math.abs(value) > 1e300) {
         throw badCell(this.#locate(row, column), clean(cells[column]), this.delimiter === undefined);
       }
-      if (Number.isNaN(value) || (value === 0 && this.plan.zeroIsMissing)) {
+      if (Number.isNaN(value) || (value === 0 && this.structure.zeroIsMissing)) {
         values[at] = NaN;
         facts.missing++;
         facts.firstMissing ??= this.#locate(row, column);
@@ -184,19 +187,19 @@ class Collector {
   }
 
   #locate(row: Row, column: number): string {
-    const place = this.plan.locate?.(row, column) ?? `Line ${row.line}, column ${column + 1}`;
-    return `${place} (${quoted(this.plan.header[column] ?? '')})`;
+    const place = this.structure.locate?.(row, column) ?? `Line ${row.line}, column ${column + 1}`;
+    return `${place} (${quotedCell(this.structure.header[column] ?? '')})`;
   }
 }
 
 export async function collect(
-  plan: Plan,
+  structure: Structure,
   { rest, delimiter }: Pick<Grid, 'rest' | 'delimiter'>,
   { decimal }: ReadingChoices,
   limits: ReadLimits,
-): Promise<Collected> {
-  const collector = new Collector(plan, delimiter, decimal, limits);
-  for (const row of plan.body) collector.add(row);
+): Promise<MatrixValues> {
+  const collector = new Collector(structure, delimiter, decimal, limits);
+  for (const row of structure.body) collector.add(row);
   for await (const rows of rest) {
     for (const row of rows) {
       collector.add({ ...row });

@@ -1,10 +1,11 @@
-import { flag, listed, question, quoted, refusal } from '../problem.js';
+import { message, option } from '../../text/message.js';
+import { question, quotedCell, quotedCells, refusal } from '../problem.js';
 import { columnOf, isComment, range, share } from '../rows.js';
 import { namedLikeAnnotation, namedLikeSamples, standingApart, unlikeTheRest } from './doubtful-columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
-import type { Hints, Plan, SampleColumn } from './plan.js';
 import { sampleNameTest, shortHeaderQuestion } from './short-header.js';
+import type { Hints, Structure, SampleColumn } from './structure.js';
 import {
   isAnnotationLabel,
   isEnsemblId,
@@ -26,12 +27,12 @@ export const countsRows = ({ cells }: { cells: string[] }): boolean =>
   cells.length > 2 && Number(cells[0]) <= 1 && cells.every((cell, at) => Number(cell) === Number(cells[0]) + at);
 
 /** The columns that an option names. A name wins over a number, since samples can be called 1, 2 and 3. */
-export function chosenColumns(header: string[], option: string, wanted: string[] = []): number[] {
+export function chosenColumns(header: string[], field: string, wanted: string[] = []): number[] {
   return wanted.flatMap((name) => {
     const named = range(header.length).filter((column) => header[column] === name);
     if (named.length > 0) return named;
     if (/^[1-9]\d*$/.test(name) && Number(name) <= header.length) return [Number(name) - 1];
-    throw refusal(`${flag(option)} names ${quoted(name)}, but the columns are ${listed(header)}.`);
+    throw refusal(message`${option(field)} names ${quotedCell(name)}, but the columns are ${quotedCells(header)}.`);
   });
 }
 
@@ -66,7 +67,7 @@ function findIdColumn(columns: Column[]): Column {
   if (first && (isIdLabel(first.name) || (isRowNumberLabel(first.name) && isWhole(first) && !countsRows(first)))) {
     return first;
   }
-  throw refusal('No column holds gene or protein identifiers. If one does, name it with --id-column.');
+  throw refusal(message`No column holds gene or protein identifiers. If one does, name it with ${option('idColumn')}.`);
 }
 
 /** Without the number by which R tells repeated names apart: `gene.1`, `gene...3`. */
@@ -86,7 +87,7 @@ export function assignColumns(
   table: Headed,
   hints: Hints,
   described: number[] = [],
-): Pick<Plan, 'header' | 'body' | 'idColumn' | 'idCopies' | 'samples' | 'blankColumns' | 'notes'> {
+): Pick<Structure, 'header' | 'body' | 'idColumn' | 'idCopies' | 'samples' | 'blankColumns' | 'notes'> {
   const { header, body } = table;
   if (body.every(isComment)) throw refusal('The file has no rows of data.');
   const all = profile(table);
@@ -103,7 +104,7 @@ export function assignColumns(
   const idCopies = copiesOf(all[idColumn], columns);
   const isSampleName = sampleNameTest(header, hints);
   if (!hints.idColumn && !hints.shortHeader && isSampleName(idName)) {
-    throw shortHeaderQuestion(`The identifiers stand under ${quoted(idName)}, which looks like a sample's name.`);
+    throw shortHeaderQuestion(`The identifiers stand under ${quotedCell(idName)}, which looks like a sample's name.`);
   }
 
   const isVouchedFor = ({ column, name }: Column): boolean => kept.has(column) || hints.expected?.has(name) === true;
@@ -130,16 +131,18 @@ export function assignColumns(
 
   const statistics = samples.filter((column) => isStatisticLabel(column.name) && !isVouchedFor(column));
   if (statistics.length > 0) {
-    const which = statistics.map(({ name, column }) => `column ${column + 1} (${quoted(name)})`).slice(0, 8);
+    const which = statistics.map(({ name, column }) => `column ${column + 1} (${quotedCell(name)})`).slice(0, 8);
     throw refusal(
-      `This is a table of results: the header has statistics in ${which.join(', ')}. The analysis needs a value for ` +
-        'each sample. If the table also has those, leave out all other numbers with --ignore-columns.',
+      `This is a table of results: the header has statistics in ${which.join(', ')}.`,
+      message`The analysis needs a value for each sample. If the table also has those, leave out all other numbers with ${option('ignoreColumns')}.`,
     );
   }
   const unnamed = samples.find(({ name }) => name === '');
   if (unnamed) {
     const number = unnamed.column + 1;
-    throw refusal(`Column ${number} has values but no name. Name it, or leave it out with --ignore-columns ${number}.`);
+    throw refusal(
+      message`Column ${number} has values but no name. Name it, or leave it out with ${option('ignoreColumns')} ${number}.`,
+    );
   }
   // An empty column is only a spacer, so it does not set its neighbours apart.
   const spaced = new Map(all.filter((column) => !isBlank(column)).map(({ column }, at) => [column, at]));
@@ -171,7 +174,7 @@ export function assignColumns(
 
   const used = new Set([idColumn, ...samples.map(({ column }) => column)]);
   const aside = all.filter((column) => !used.has(column.column) && !isBlank(column)).map(labelOf);
-  const ids = quoted(labelOf({ name: idName, column: idColumn }));
+  const ids = quotedCell(labelOf({ name: idName, column: idColumn }));
   return {
     header,
     body,
@@ -181,7 +184,9 @@ export function assignColumns(
     blankColumns: all.filter((column) => isBlank(column) && !ignored.has(column.column)).map(({ column }) => column),
     notes: [
       ...table.notes,
-      ...(aside.length > 0 ? [`Identifiers come from ${ids}. Set aside, as not samples: ${listed(aside, 200)}.`] : []),
+      ...(aside.length > 0
+        ? [`Identifiers come from ${ids}. Set aside, as not samples: ${quotedCells(aside, 200)}.`]
+        : []),
     ],
   };
 }

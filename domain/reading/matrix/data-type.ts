@@ -1,4 +1,5 @@
 import type { DataType } from '../../datasets/samples.js';
+import { message, option } from '../../text/message.js';
 import type { ReadingChoices } from '../inspection.js';
 import { question, refusal } from '../problem.js';
 import { share } from '../rows.js';
@@ -28,7 +29,7 @@ export const isPlainlyCounts = (matrix: Matrix): boolean =>
 /** Whether the values must be log2-transformed to be of this type. Undefined if they do not show it. */
 export function needsLog2({ facts }: Matrix, type: DataType, choice: ReadingChoices['transform']): boolean | undefined {
   if (isCounts(type) && choice === 'log2') {
-    throw refusal(`Counts are sent as they are: --transform log2 does not go with the type ${type}.`);
+    throw refusal(message`Counts are sent as they are: ${option('transform')} log2 does not go with the type ${type}.`);
   }
   if (isCounts(type)) return false;
   if (choice) return choice === 'log2';

@@ -1,6 +1,6 @@
 // Columns of numbers that may be samples or may describe the genes. The evidence is enough to ask, and never to decide.
 import { median, share } from '../rows.js';
-import type { SampleColumn } from './plan.js';
+import type { SampleColumn } from './structure.js';
 import { hintsAtAnnotation, oneOf } from './vocabulary.js';
 
 /** Samples of one experiment agree better than this on a log scale. Gene length and expression agree less. */

@@ -1,5 +1,5 @@
 import { counted } from '../../results/phrases.js';
-import { listed } from '../problem.js';
+import { quotedCells } from '../problem.js';
 
 const PAR_Y = '_PAR_Y';
 
@@ -31,7 +31,7 @@ export function groupRows(written: string[], counts: boolean): RowGroups {
   const copies = written.filter((_, row) => isCopy(row)).length;
   const notes = [
     merged.length > 0 &&
-      `${counted(merged.length, 'identifier')} with duplicate rows, merged by their ${counts ? 'sum' : 'mean'}: ${listed(merged, 5)}.`,
+      `${counted(merged.length, 'identifier')} with duplicate rows, merged by their ${counts ? 'sum' : 'mean'}: ${quotedCells(merged, 5)}.`,
     copies > 0 &&
       `${counted(copies, `${PAR_Y} row`)} ${counts ? 'added to' : 'left out in favour of'} the same gene on the X chromosome.`,
   ];

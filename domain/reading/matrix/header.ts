@@ -1,9 +1,10 @@
 import { counted } from '../../results/phrases.js';
+import { message, option } from '../../text/message.js';
 import { question, refusal } from '../problem.js';
 import { allDistinct, columnOf, filledWidth, isComment, range, share, widthOf, type Row } from '../rows.js';
 import { isNumeric, isText } from './numbers.js';
-import type { Hints } from './plan.js';
-import { linedUp } from './short-header.js';
+import { alignHeader } from './short-header.js';
+import type { Hints } from './structure.js';
 import { isFactorLabel, isIdLabel, isSampleLabel } from './vocabulary.js';
 
 export interface Headed {
@@ -25,7 +26,7 @@ function numericColumns(rows: Row[]): number[] {
 export function headedAt(rows: Row[], at: number, hints: Hints, bodyAt = at + 1): Headed {
   const body = rows.slice(bodyAt);
   const data = body.filter((row) => !isComment(row));
-  const { header, notes } = linedUp(rows[at]?.cells ?? [], data, hints);
+  const { header, notes } = alignHeader(rows[at]?.cells ?? [], data, hints);
   const skipped = rows.slice(0, bodyAt).filter((_, index) => index !== at);
   if (skipped.length > 0) {
     const lines = counted(skipped.length, 'title, comment or label line');
@@ -45,7 +46,7 @@ export function findHeader(rows: Row[], hints: Hints): Headed {
   const { headerLine, expected } = hints;
   if (headerLine !== undefined && headerLine !== 'none') {
     const at = rows.findIndex(({ line }) => line === Number(headerLine));
-    if (at < 0) throw refusal(`Line ${headerLine}, given as --header-line, is blank or too far down.`);
+    if (at < 0) throw refusal(message`Line ${headerLine}, given as ${option('headerLine')}, is blank or too far down.`);
     return headedAt(rows, at, hints);
   }
   const uncommented = rows.filter((row) => !isComment(row));

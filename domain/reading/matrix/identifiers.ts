@@ -1,6 +1,6 @@
 import { counted } from '../../results/phrases.js';
 import { share } from '../rows.js';
-import { Tally } from './tally.js';
+import { NoteCounter } from './note-counter.js';
 
 /** The service cuts identifiers here, which can make two of them equal. */
 const LONGEST_ID = 30;
@@ -28,7 +28,7 @@ const REWRITES: [RegExp, string, string][] = [
 
 /** The identifiers as they are sent, in the same order. Only those that name the same thing end up equal. */
 export function normaliseIds(written: string[]): { ids: string[]; notes: string[] } {
-  const changes = new Tally();
+  const changes = new NoteCounter();
   const areSymbols = share(written, (id) => /^\d+$/.test(id)) < 0.1;
   const cut = new Map<string, string>();
   const ids = written.map((original) => {

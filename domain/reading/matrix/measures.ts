@@ -1,5 +1,5 @@
-import { listed, question } from '../problem.js';
-import type { Hints, SampleColumn } from './plan.js';
+import { question, quotedCells } from '../problem.js';
+import type { Hints, SampleColumn } from './structure.js';
 
 const MEASURE = [
   '(?:(?:raw|read|expected|norm|normali[sz]ed|(?:(?:unique|total)[ ._])?spectral)[ ._]?)?counts?',
@@ -41,6 +41,6 @@ export function chooseMeasure(columns: SampleColumn[], hints: Hints): { samples:
     samples: columns
       .filter((_, at) => measures[at] === wanted)
       .map(({ column, name }) => ({ column, name: withoutMeasure(name) })),
-    notes: [`The samples are the ${wanted} columns. Set aside: ${listed(others, 200)}.`],
+    notes: [`The samples are the ${wanted} columns. Set aside: ${quotedCells(others, 200)}.`],
   };
 }

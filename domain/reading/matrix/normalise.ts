@@ -1,7 +1,8 @@
 import type { DataType } from '../../datasets/samples.js';
 import { counted } from '../../results/phrases.js';
+import { message, option, type Message } from '../../text/message.js';
 import type { ReadingChoices } from '../inspection.js';
-import { listed, refusal } from '../problem.js';
+import { quotedCells, refusal } from '../problem.js';
 import { LOG2_CEILING } from './collect.js';
 import { isCounts, needsLog2 } from './data-type.js';
 import { groupRows, merge } from './duplicates.js';
@@ -12,7 +13,7 @@ import { formatRow } from './value-store.js';
 /** A matrix that obeys the service's rules, and all that was changed to make it so. */
 export interface Normalised {
   rows: number;
-  notes: string[];
+  notes: (string | Message)[];
   tsv: () => Iterable<string>;
 }
 
@@ -29,7 +30,12 @@ const acceptedName = (name: string): string =>
 const rounded = (level: number): number =>
   Number.isFinite(level) ? (Math.sign(level) * Math.round(Math.abs(level) * 1e6)) / 1e6 : NaN;
 
-function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined, zeroIsMissing: boolean): string[] {
+function valueNotes(
+  { facts }: Matrix,
+  type: DataType,
+  log2: boolean | undefined,
+  zeroIsMissing: boolean,
+): Normalised['notes'] {
   const missing = facts.missing + (zeroIsMissing ? facts.zeros : 0);
   const first = facts.firstMissing ? ` (the first: ${facts.firstMissing.replace('Line', 'line')})` : '';
   const effect = isCounts(type) ? 'which is a count of zero.' : `and ${ZERO_ON_LOG_SCALE}`;
@@ -39,7 +45,7 @@ function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined
     (zeroIsMissing && facts.zeros > 0) || facts.firstNegative ? ' Values without a logarithm become missing.' : '';
   return [
     log2 &&
-      `As ${type}, the values are log2-transformed, by ${formula}, and rounded to 6 decimals; --transform none prevents it.${lost}`,
+      message`As ${type}, the values are log2-transformed, by ${formula}, and rounded to 6 decimals; ${option('transform')} none prevents it.${lost}`,
     log2 === false && !isCounts(type) && `As ${type}, the values are taken to be on a log2 scale already.`,
     missing > 0 && `${counted(missing, 'missing value')}${first} sent as NA. The service reads NA as 0, ${effect}`,
     hasUnmeasured &&
@@ -48,15 +54,17 @@ function valueNotes({ facts }: Matrix, type: DataType, log2: boolean | undefined
     isCounts(type) &&
       facts.fractions > 0 &&
       facts.max <= LOG2_CEILING &&
-      `No value is above ${LOG2_CEILING}, so they look like logarithms and not like counts. Check --type.`,
-  ].filter((note) => typeof note === 'string');
+      message`No value is above ${LOG2_CEILING}, so they look like logarithms and not like counts. Check ${option('type')}.`,
+  ].filter((note) => note !== false && note !== undefined);
 }
 
 export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoices['transform']): Normalised {
   const { facts, values, samples } = matrix;
   const counts = isCounts(type);
   if (counts && facts.firstNegative) {
-    throw refusal(`${facts.firstNegative} is negative, which a count cannot be. If these are not counts, give --type.`);
+    throw refusal(
+      message`${facts.firstNegative} is negative, which a count cannot be. If these are not counts, give ${option('type')}.`,
+    );
   }
   if (facts.zeros === facts.present) throw refusal('Every value of the matrix is 0.');
   const log2 = needsLog2(matrix, type, transform);
@@ -96,10 +104,11 @@ export function normalise(matrix: Matrix, type: DataType, transform: ReadingChoi
   }
 
   const notes = [...identifiers.notes, ...merges, ...valueNotes(matrix, type, log2, zeroIsMissing)];
-  const silent = samples.filter((_, at) => counts && matrix.columnSums[at] === 0);
-  if (silent.length > 0) notes.push(`Every count is 0 in ${listed(silent)}; --ignore-columns leaves a sample out.`);
+  const allZero = samples.filter((_, at) => counts && matrix.columnSums[at] === 0);
+  if (allZero.length > 0)
+    notes.push(message`Every count is 0 in ${quotedCells(allZero)}; ${option('ignoreColumns')} leaves a sample out.`);
   if (counters.length > 0) notes.push("STAR's N_ rows are sent last; the service drops them before it normalises.");
-  if (renamed.length > 0) notes.push(`Sent under a changed name, which the service accepts: ${listed(renamed)}.`);
+  if (renamed.length > 0) notes.push(`Sent under a changed name, which the service accepts: ${quotedCells(renamed)}.`);
   if (rows < 10) notes.push('The service needs at least 10 identifiers that Reactome knows.');
   return { rows, notes, tsv };
 }

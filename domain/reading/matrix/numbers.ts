@@ -1,5 +1,5 @@
 import type { ReadingChoices } from '../inspection.js';
-import { question, quoted } from '../problem.js';
+import { question, quotedCell } from '../problem.js';
 import { clean } from '../rows.js';
 
 type Mark = '.' | ',';
@@ -90,12 +90,12 @@ export class NumberReader {
     }
     return [
       ...(this.#mark === ',' ? ['The comma is read as the decimal mark.'] : []),
-      ...(this.#grouped ? [`Thousands separators are removed, as in ${quoted(this.#grouped)}.`] : []),
+      ...(this.#grouped ? [`Thousands separators are removed, as in ${quotedCell(this.#grouped)}.`] : []),
     ];
   }
 
   #ask(example: string): never {
-    throw question(`In ${quoted(example)} the mark may begin decimals or separate thousands.`, {
+    throw question(`In ${quotedCell(example)} the mark may begin decimals or separate thousands.`, {
       decimal: ['point', 'comma'],
     });
   }

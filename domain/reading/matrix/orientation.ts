@@ -1,11 +1,11 @@
 import { counted } from '../../results/phrases.js';
 import type { ReadLimits } from '../inspection.js';
-import { listed, overLimit, question, refusal } from '../problem.js';
+import { overLimit, question, quotedCells, refusal } from '../problem.js';
 import { clean, columnOf, isComment, range, share, type Grid, type Row } from '../rows.js';
 import { chosenColumns } from './columns.js';
 import type { Headed } from './header.js';
 import { isNumeric, isText } from './numbers.js';
-import type { Hints, Plan } from './plan.js';
+import type { Hints, Structure } from './structure.js';
 import { isIdLabel, isSampleLabel, isSummaryRow, namesAre } from './vocabulary.js';
 import { widthCheck } from './width.js';
 
@@ -51,7 +51,7 @@ export async function transpose(
   grid: Grid,
   hints: Hints,
   limits: ReadLimits,
-): Promise<{ plan: Plan; rest: Grid['rest'] }> {
+): Promise<{ structure: Structure; rest: Grid['rest'] }> {
   const { header, body } = table;
   const wanted = hints.idColumn === undefined ? [] : [hints.idColumn];
   const [nameColumn = firstTextColumn(table)] = chosenColumns(header, 'idColumn', wanted);
@@ -89,7 +89,7 @@ export async function transpose(
     samples.map(({ values }) => values),
     labels,
   );
-  const plan: Plan = {
+  const structure: Structure = {
     kind: 'transposed matrix',
     header: ['', ...samples.map(({ name }) => name)],
     body: range(100).flatMap(() => {
@@ -101,9 +101,9 @@ export async function transpose(
     notes: [
       ...table.notes,
       'The matrix is transposed: its rows are read as samples.',
-      ...(aside.length > 0 ? [`Set aside, as not data: ${listed(aside)}.`] : []),
+      ...(aside.length > 0 ? [`Set aside, as not data: ${quotedCells(aside)}.`] : []),
     ],
     locate: (row, column) => `Line ${samples[column - 1]?.line}, column ${row.line}`,
   };
-  return { plan, rest };
+  return { structure, rest };
 }

@@ -2,17 +2,17 @@ import { alignmentPath, isAlignmentFile } from '../../datasets/sample-names.js';
 import type { DataType, SampleTable } from '../../datasets/samples.js';
 import { counted } from '../../results/phrases.js';
 import type { ReadLimits } from '../inspection.js';
-import { listed, overLimit, quoted, refusal, type ReadingProblem } from '../problem.js';
+import { overLimit, quotedCell, quotedCells, refusal, type ReadingProblem } from '../problem.js';
 import { allDistinct, range, repeated, type Grid } from '../rows.js';
-import { collect, type Collected } from './collect.js';
+import { collect, type MatrixValues } from './collect.js';
 import { findHeader } from './header.js';
 import { layouts } from './layouts/index.js';
 import { plain } from './layouts/plain.js';
 import { checkOrientation, transpose } from './orientation.js';
-import type { Hints, Plan } from './plan.js';
+import type { Hints, Structure } from './structure.js';
 
 /** A matrix as its file has it: nothing is merged or transformed yet. */
-export interface Matrix extends Collected, SampleTable {
+export interface Matrix extends MatrixValues, SampleTable {
   kind: string;
   /** The samples as the header spells them, BAM folders and all. */
   headerNames: string[];
@@ -21,15 +21,19 @@ export interface Matrix extends Collected, SampleTable {
   open?: ReadingProblem;
 }
 
-async function planReading(grid: Grid, hints: Hints, limits: ReadLimits): Promise<{ plan: Plan; rest: Grid['rest'] }> {
+async function planReading(
+  grid: Grid,
+  hints: Hints,
+  limits: ReadLimits,
+): Promise<{ structure: Structure; rest: Grid['rest'] }> {
   for (const layout of layouts) {
-    const plan = layout(grid, hints);
-    if (plan) return { plan, rest: grid.rest };
+    const structure = layout(grid, hints);
+    if (structure) return { structure, rest: grid.rest };
   }
   const table = findHeader(grid.head, hints);
   if (hints.orientation === 'samples-in-rows') return transpose(table, grid, hints, limits);
   checkOrientation(table, grid, hints, limits);
-  return { plan: plain(table, hints), rest: grid.rest };
+  return { structure: plain(table, hints), rest: grid.rest };
 }
 
 /** BAM paths become the file's name or, where those are all alike, the nearest folder that tells them apart. */
@@ -47,34 +51,34 @@ function checkSamples(names: string[], { maxSamples }: ReadLimits): void {
   }
   if (names.length === 0) throw refusal('No column holds the values of a sample.');
   if (names.length === 1) {
-    throw refusal(`The file holds a single sample, ${listed(names)}; a matrix needs a column for each sample.`);
+    throw refusal(`The file holds a single sample, ${quotedCells(names)}; a matrix needs a column for each sample.`);
   }
   if (!allDistinct(names)) {
-    throw refusal(`The header repeats ${listed(repeated(names))}. Give each sample a name of its own.`);
+    throw refusal(`The header repeats ${quotedCells(repeated(names))}. Give each sample a name of its own.`);
   }
 }
 
 export async function readMatrix(grid: Grid, hints: Hints, limits: ReadLimits): Promise<Matrix> {
-  const { plan, rest } = await planReading(grid, hints, limits);
-  const written = plan.samples.map(({ name }) => name);
+  const { structure, rest } = await planReading(grid, hints, limits);
+  const written = structure.samples.map(({ name }) => name);
   checkSamples(written, limits);
   const samples = shortened(written);
-  const collected = await collect(plan, { rest, delimiter: grid.delimiter }, hints, limits);
+  const collected = await collect(structure, { rest, delimiter: grid.delimiter }, hints, limits);
   const renamed = samples.findIndex((name, at) => name !== written[at]);
-  const renaming = `Samples are named after their files: ${quoted(written[renamed] ?? '')} is ${quoted(samples[renamed] ?? '')}.`;
+  const renaming = `Samples are named after their files: ${quotedCell(written[renamed] ?? '')} is ${quotedCell(samples[renamed] ?? '')}.`;
   return {
     ...collected,
-    kind: plan.kind,
-    type: plan.type,
-    open: plan.open,
+    kind: structure.kind,
+    type: structure.type,
+    open: structure.open,
     samples,
-    headerNames: plan.samples.map(({ column }) => plan.header[column] ?? ''),
-    factors: (plan.factors ?? []).map(({ name, values }) => ({
+    headerNames: structure.samples.map(({ column }) => structure.header[column] ?? ''),
+    factors: (structure.factors ?? []).map(({ name, values }) => ({
       name,
-      values: plan.samples
+      values: structure.samples
         .map(({ column }) => values[column] ?? '')
         .map((value) => value.replace(/^(?:NA|na|-666)$/, '')),
     })),
-    notes: [...plan.notes, ...(renamed < 0 ? [] : [renaming]), ...collected.notes],
+    notes: [...structure.notes, ...(renamed < 0 ? [] : [renaming]), ...collected.notes],
   };
 }

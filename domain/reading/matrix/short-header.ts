@@ -1,9 +1,9 @@
 // R's `write.table` gives the column of row names no header cell, so every name stands one column too far left. A table
 // whose last column has no name looks the same, and taking one for the other moves every sample by one.
-import { question, quoted, type ReadingProblem } from '../problem.js';
+import { question, quotedCell, type ReadingProblem } from '../problem.js';
 import { allDistinct, columnOf, filledWidth, range, repeated, share, widthOf, type Row } from '../rows.js';
 import { isNumeric, isText } from './numbers.js';
-import type { Hints } from './plan.js';
+import type { Hints } from './structure.js';
 import { isIdLabel, isSampleLabel, oneOf } from './vocabulary.js';
 
 const namesNumbers = oneOf('entrez(?:gene)?(?:id)?s?', 'ncbi(?:gene)?ids?', '(?:gene|transcript)?length');
@@ -55,11 +55,13 @@ function isShort(header: string[], body: Row[], hints: Hints): boolean {
     const isLineShort = header.length === width - 1 && share(columnOf(body, width - 1), Boolean) > 0.9;
     if (isLineShort && (!isIdLabel(corner) || isSecondText)) return true;
   }
-  throw shortHeaderQuestion(`The last column has no name, and ${quoted(corner)} could name the first or the second.`);
+  throw shortHeaderQuestion(
+    `The last column has no name, and ${quotedCell(corner)} could name the first or the second.`,
+  );
 }
 
 /** The header with each name over its column. */
-export function linedUp(cells: string[], body: Row[], hints: Hints): { header: string[]; notes: string[] } {
+export function alignHeader(cells: string[], body: Row[], hints: Hints): { header: string[]; notes: string[] } {
   // A worksheet omits the empty cells that end a row, so the length of its header is no evidence.
   const isWorksheet = body.some(({ numbers }) => numbers);
   const header = isWorksheet && cells.length === widthOf(body) - 1 ? [...cells, ''] : cells;

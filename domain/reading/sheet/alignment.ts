@@ -2,10 +2,10 @@
 import { tally } from '../../text/format.js';
 import { isFactorLabel, oneOf } from '../matrix/vocabulary.js';
 import { checkWidth } from '../matrix/width.js';
-import { quoted, refusal, type ReadingProblem } from '../problem.js';
+import { quotedCell, refusal, type ReadingProblem } from '../problem.js';
 import { allDistinct, columnOf, filledWidth, share, type Row } from '../rows.js';
 
-export interface LinedUp {
+export interface AlignedHeader {
   header: string[];
   notes: string[];
   /** Why the header cannot be trusted, should the table turn out to be a sample sheet. */
@@ -29,7 +29,7 @@ function isShort(header: string[], body: Row[]): boolean | undefined {
   return isLineShort || (overhang < 0.5 ? false : undefined);
 }
 
-export function linedUp(header: string[], body: Row[]): LinedUp {
+export function alignSheetHeader(header: string[], body: Row[]): AlignedHeader {
   const verdict = isShort(header, body);
   if (verdict) {
     const note = "The sample sheet's header is one cell short, as R writes it: its first name is the second column's.";
@@ -37,7 +37,7 @@ export function linedUp(header: string[], body: Row[]): LinedUp {
   }
   if (verdict === false) return { header, notes: [] };
   const doubt = refusal(
-    `The last column of the sample sheet has no name, so ${quoted(header[0] ?? '')} could name the first column or, ` +
+    `The last column of the sample sheet has no name, so ${quotedCell(header[0] ?? '')} could name the first column or, ` +
       'as R writes it, the second. Put a name over every column.',
   );
   return { header, notes: [], doubt };

@@ -1,7 +1,7 @@
 import { counted } from '../../results/phrases.js';
 import { listed as joined } from '../../text/format.js';
 import type { ReadingChoices } from '../inspection.js';
-import { listed, question, quoted, refusal } from '../problem.js';
+import { question, quotedCell, quotedCells, refusal } from '../problem.js';
 import type { Row } from '../rows.js';
 
 const textOf = (row: Row | undefined): string => row?.cells.join(' ').trim() ?? '';
@@ -22,11 +22,11 @@ export function readCls(rows: Row[], choices: ReadingChoices): { groups: string[
   if (labels.length !== sampleCount || classes.length !== classCount || used.length > classCount) {
     throw refusal(
       `Line 1 of the CLS file announces ${counted(sampleCount, 'sample')} in ${counted(classCount, 'group')}, but it ` +
-        `names ${counted(classes.length, 'group')} and has ${counted(labels.length, 'label')} (${listed(used)}).`,
+        `names ${counted(classes.length, 'group')} and has ${counted(labels.length, 'label')} (${quotedCells(used)}).`,
     );
   }
   const names = groupNames(used, classes, choices);
-  const mapping = used.map((label, at) => `${quoted(label)} is ${quoted(names[at] ?? '')}`);
+  const mapping = used.map((label, at) => `${quotedCell(label)} is ${quotedCell(names[at] ?? '')}`);
   return {
     groups: labels.map((label) => names[used.indexOf(label)] ?? label),
     note: `In the CLS file, label ${joined(mapping)}.`,
@@ -56,8 +56,8 @@ function groupNames(labels: string[], classes: string[], { clsLabels }: ReadingC
   const ways: (keyof typeof readings)[] = areIndexes ? ['index', 'appearance'] : ['literal', 'appearance'];
   if (areNames) ways.push('literal');
   if (new Set(ways.map((way) => readings[way].join(' '))).size === 1) return readings.appearance;
-  const meanings = ways.map((way) => `${listed(readings[way])} (${way})`);
-  throw question(`The labels ${listed(labels)} of the CLS file can mean ${meanings.join(' or ')}.`, {
+  const meanings = ways.map((way) => `${quotedCells(readings[way])} (${way})`);
+  throw question(`The labels ${quotedCells(labels)} of the CLS file can mean ${meanings.join(' or ')}.`, {
     clsLabels: ways,
   });
 }

@@ -1,6 +1,6 @@
 import type { Factor } from '../../datasets/samples.js';
 import type { Inspection, ReadingChoices } from '../inspection.js';
-import { question } from '../problem.js';
+import { question, type ReadingProblem } from '../problem.js';
 import type { Row } from '../rows.js';
 import { isCls, readCls } from './cls.js';
 import { chosenNameColumn } from './join.js';
@@ -25,7 +25,7 @@ export function isAboutSamples(head: Row[]): boolean {
 }
 
 /** What a sample sheet, a CLS file or a contrasts file says without its matrix. */
-export function describeSheet(rows: Row[], choices: ReadingChoices): Partial<Inspection> {
+export function describeSheet(rows: Row[], choices: ReadingChoices): Partial<Inspection> & { open?: ReadingProblem } {
   if (isCls(rows)) {
     const { groups, note } = readCls(rows, choices);
     const notes = ["A CLS file names no samples: its groups follow the order of the matrix's columns.", note];
@@ -43,7 +43,9 @@ export function describeSheet(rows: Row[], choices: ReadingChoices): Partial<Ins
     samples: table.samples,
     factors: factorsByName(table.factors),
     notes: [...sheet.notes, ...table.notes],
-    ...(factor.length > 1 &&
-      question('Several factors vary, so a run must be told which to compare.', { factor }).verdict),
+    open:
+      factor.length > 1
+        ? question('Several factors vary, so a run must be told which to compare.', { factor })
+        : undefined,
   };
 }

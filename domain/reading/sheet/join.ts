@@ -1,11 +1,12 @@
 import { dotted, fileStems, joinByName, type JoinProblem } from '../../datasets/sample-names.js';
 import type { Factor, SampleTable } from '../../datasets/samples.js';
 import { counted } from '../../results/phrases.js';
+import { message, option } from '../../text/message.js';
 import type { ReadingChoices } from '../inspection.js';
 import { countsRows } from '../matrix/columns.js';
 import { withoutMeasure } from '../matrix/measures.js';
 import { isSampleLabel } from '../matrix/vocabulary.js';
-import { listed, overLimit, question, quoted, refusal, type ReadingProblem } from '../problem.js';
+import { overLimit, question, quotedCell, quotedCells, refusal, type ReadingProblem } from '../problem.js';
 import { clean, columnOf, range, type Row } from '../rows.js';
 import { isCls, readCls } from './cls.js';
 import { toSampleTable, toSheet, type Sheet } from './sheet.js';
@@ -57,13 +58,13 @@ function joinNames(columns: Columns, names: string[]): Join {
 }
 
 function mismatch({ unmatchedColumns, ambiguous, unusedNames }: JoinProblem, source: string): ReadingProblem {
-  const parts = [
-    unmatchedColumns.length > 0 && `Samples of the matrix that are not in ${source}: ${listed(unmatchedColumns, 50)}.`,
-    ambiguous.length > 0 && `Samples that have no unique match in ${source}: ${listed(ambiguous, 50)}.`,
-    unusedNames.length > 0 && `Names in ${source} that are not in the matrix: ${listed(unusedNames, 50)}.`,
-    'Correct the names, or leave out a column of the matrix with --ignore-columns.',
-  ];
-  return refusal(parts.filter(Boolean).join(' '));
+  return refusal(
+    unmatchedColumns.length > 0 &&
+      `Samples of the matrix that are not in ${source}: ${quotedCells(unmatchedColumns, 50)}.`,
+    ambiguous.length > 0 && `Samples that have no unique match in ${source}: ${quotedCells(ambiguous, 50)}.`,
+    unusedNames.length > 0 && `Names in ${source} that are not in the matrix: ${quotedCells(unusedNames, 50)}.`,
+    message`Correct the names, or leave out a column of the matrix with ${option('ignoreColumns')}.`,
+  );
 }
 
 function inMatrixOrder(columns: Columns, table: SampleTable, source: string): Joined {
@@ -73,14 +74,14 @@ function inMatrixOrder(columns: Columns, table: SampleTable, source: string): Jo
   const unused = table.samples.filter((_, at) => !used.has(at));
   const respelled = columns.samples.flatMap((sample, at) => {
     const name = table.samples[join.order[at] ?? -1] ?? '';
-    return name === sample ? [] : `${quoted(sample)} with ${quoted(name)}`;
+    return name === sample ? [] : `${quotedCell(sample)} with ${quotedCell(name)}`;
   });
   return {
     factors: table.factors.map(({ name, values }) => ({ name, values: join.order.map((at) => values[at] ?? '') })),
     notes: [
       respelled.length > 0 &&
         `${counted(respelled.length, 'sample')} matched under another spelling, such as ${respelled[0]}.`,
-      unused.length > 0 && `Named in ${source} but not in the matrix, and so left out: ${listed(unused, 50)}.`,
+      unused.length > 0 && `Named in ${source} but not in the matrix, and so left out: ${quotedCells(unused, 50)}.`,
     ].filter((note) => note !== false),
   };
 }
@@ -88,7 +89,7 @@ function inMatrixOrder(columns: Columns, table: SampleTable, source: string): Jo
 function byPosition({ samples }: Columns, groups: string[], source: string): Joined {
   if (groups.length !== samples.length) {
     throw refusal(
-      `The matrix has ${counted(samples.length, 'sample')} (${listed(samples)}), but ${source} has ${counted(groups.length, 'label')}.`,
+      `The matrix has ${counted(samples.length, 'sample')} (${quotedCells(samples)}), but ${source} has ${counted(groups.length, 'label')}.`,
     );
   }
   const notes = [`The groups follow the order of the matrix's columns, since ${source} names no samples.`];
@@ -116,7 +117,9 @@ const rankColumns = (columns: Columns, rows: Row[]): { column: number; names: st
 export function chosenNameColumn({ header }: Sheet, name: string): number {
   const column = header.includes(name) ? header.indexOf(name) : Number(name) - 1;
   if (header[column] !== undefined) return column;
-  throw refusal(`--sample-column names ${quoted(name)}, but the sample sheet has ${listed(header)}.`);
+  throw refusal(
+    message`${option('sampleColumn')} names ${quotedCell(name)}, but the sample sheet has ${quotedCells(header)}.`,
+  );
 }
 
 /** The column that names the samples is the one whose cells do, whatever it is called. */

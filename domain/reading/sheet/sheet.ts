@@ -2,12 +2,12 @@ import { levelsOf, type Factor, type SampleTable } from '../../datasets/samples.
 import { counted } from '../../results/phrases.js';
 import { isNumeric, isText } from '../matrix/numbers.js';
 import { isFactorLabel, isIdLabel, isSampleLabel, namesAre, oneOf } from '../matrix/vocabulary.js';
-import { listed, quoted, refusal } from '../problem.js';
+import { quotedCell, quotedCells, refusal } from '../problem.js';
 import { columnOf, filledWidth, isComment, median, range, repeated, share, type Row } from '../rows.js';
-import { checkRows, linedUp, type LinedUp } from './alignment.js';
+import { checkRows, alignSheetHeader, type AlignedHeader } from './alignment.js';
 
 /** A small table with named columns. */
-export interface Sheet extends LinedUp {
+export interface Sheet extends AlignedHeader {
   body: Row[];
 }
 
@@ -47,12 +47,12 @@ export function toSheet(all: Row[], isSample: (row: Row) => boolean = () => fals
   const notes = at > 0 ? [`${counted(at, 'line')} above the sample sheet's table set aside.`] : [];
   if (isSample(top)) {
     const header = range(width).map((column) => (width === 2 ? 'group' : `column ${column + 1}`));
-    notes.push(`The sample sheet has no header, so its factors are called ${listed([...new Set(header)])}.`);
+    notes.push(`The sample sheet has no header, so its factors are called ${quotedCells([...new Set(header)])}.`);
     return { header, body: all.slice(at).filter((row) => !isComment(row)), notes };
   }
   const body = all.slice(at + 1).filter((row) => !isComment(row));
   const header = top.cells.map((name, column) => (column === 0 ? name.replace(/^# */, '') : name));
-  const lined = linedUp(header, body);
+  const lined = alignSheetHeader(header, body);
   return { ...lined, body, notes: [...notes, ...lined.notes] };
 }
 
@@ -85,7 +85,9 @@ function nearTwins({ name, values }: Factor): string[] {
       .replace(/[ _]|\.0$/g, '');
   const twins = repeated(levels.map(key));
   const alike = levels.filter((level) => twins.includes(key(level)));
-  return alike.length > 0 ? [`In ${quoted(name)}, ${listed(alike)} look alike but count as different levels.`] : [];
+  return alike.length > 0
+    ? [`In ${quotedCell(name)}, ${quotedCells(alike)} look alike but count as different levels.`]
+    : [];
 }
 
 /** A sample may have several rows, one for each sequencing run, as long as they agree about its groups. */
@@ -107,7 +109,7 @@ export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number
   const filled = others.filter((column) => columnOf(named, column).some(Boolean));
   const twice = repeated(filled.flatMap((column) => header[column] || []));
   const unclear = twice.filter((name) => !isRepeatable(name) && !isFileLabel(name));
-  if (unclear.length > 0) throw refusal(`The sample sheet has several columns called ${listed(unclear)}.`);
+  if (unclear.length > 0) throw refusal(`The sample sheet has several columns called ${quotedCells(unclear)}.`);
   const isFactor = (column: number): boolean =>
     filled.includes(column) &&
     !twice.includes(header[column] ?? '') &&
@@ -132,7 +134,7 @@ export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number
     const { name, dissent } = fatal;
     throw refusal(
       `Lines ${firstOf(dissent)?.line} and ${dissent.line} of the sample sheet both name ` +
-        `${quoted(dissent.cells[nameColumn] ?? '')}, but differ in ${quoted(name)}.`,
+        `${quotedCell(dissent.cells[nameColumn] ?? '')}, but differ in ${quotedCell(name)}.`,
     );
   }
 
@@ -140,15 +142,15 @@ export function toSampleTable({ header, body, doubt }: Sheet, nameColumn: number
   const unstated = factors.filter(({ values }) => values.includes('')).map(({ name }) => name);
   const unnamed = body.filter((row) => !isNamed(row)).map(({ line }) => `line ${line}`);
   const notes = [
-    aside.length > 0 && `Columns of the sample sheet that are not factors: ${listed(aside)}.`,
-    unnamed.length > 0 && `Left out of the sample sheet, as naming no sample: ${listed(unnamed)}.`,
+    aside.length > 0 && `Columns of the sample sheet that are not factors: ${quotedCells(aside)}.`,
+    unnamed.length > 0 && `Left out of the sample sheet, as naming no sample: ${quotedCells(unnamed)}.`,
     samples.length < named.length && 'Rows of the sample sheet that repeat a sample are read as one.',
     conflicts.length > 0 &&
-      `Set aside, as differing between the rows of one sample: ${listed(
+      `Set aside, as differing between the rows of one sample: ${quotedCells(
         conflicts.map(({ name }) => name),
         50,
       )}.`,
-    unstated.length > 0 && `Some samples have no value (an empty cell, NA or an error) for ${listed(unstated)}.`,
+    unstated.length > 0 && `Some samples have no value (an empty cell, NA or an error) for ${quotedCells(unstated)}.`,
   ].filter((note) => note !== false);
   return { samples, factors, notes: [...notes, ...factors.flatMap(nearTwins)] };
 }

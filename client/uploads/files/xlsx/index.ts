@@ -1,8 +1,8 @@
-import { listed, question, quoted, refusal } from '../../../../domain/reading/problem.js';
+import { question, quotedCell, quotedCells, refusal } from '../../../../domain/reading/problem.js';
 import type { Row } from '../../../../domain/reading/rows.js';
-import type { Archive } from './archive.js';
 import { readWorkbook, type Workbook, type Worksheet } from './workbook.js';
 import { rowsOfSheet, type Merge } from './worksheet.js';
+import type { Zip } from './zip.js';
 
 /** The worksheet that was asked for, if any, and the option that asks. */
 export interface SheetChoice {
@@ -11,24 +11,26 @@ export interface SheetChoice {
 }
 
 /** Whether a sheet begins with several rows of several cells, as opposed to nothing or a page of remarks. */
-async function holdsTable(archive: Archive, book: Workbook, sheet: Worksheet): Promise<boolean> {
+async function holdsTable(zip: Zip, book: Workbook, sheet: Worksheet): Promise<boolean> {
   let [seen, wide] = [0, 0];
-  for await (const rows of rowsOfSheet(archive, book, sheet)) {
+  for await (const rows of rowsOfSheet(zip, book, sheet)) {
     wide += rows.filter(({ cells }) => cells.filter(Boolean).length > 1).length;
     if (wide > 1 || (seen += rows.length) > 1000) break;
   }
   return wide > 1;
 }
 
-async function chooseSheet(archive: Archive, book: Workbook, { option, name }: SheetChoice): Promise<Worksheet> {
+async function chooseSheet(zip: Zip, book: Workbook, { option, name }: SheetChoice): Promise<Worksheet> {
   if (name !== undefined) {
     const named = book.sheets.find((sheet) => sheet.name.trim() === name.trim());
     if (named) return named;
-    throw question(`The workbook has no sheet ${quoted(name)}.`, { [option]: book.sheets.map((sheet) => sheet.name) });
+    throw question(`The workbook has no sheet ${quotedCell(name)}.`, {
+      [option]: book.sheets.map((sheet) => sheet.name),
+    });
   }
   const visible = book.sheets.filter(({ isHidden }) => !isHidden);
   const tables: Worksheet[] = [];
-  for (const sheet of visible) if (visible.length > 1 && (await holdsTable(archive, book, sheet))) tables.push(sheet);
+  for (const sheet of visible) if (visible.length > 1 && (await holdsTable(zip, book, sheet))) tables.push(sheet);
   if (tables.length > 1) {
     throw question('Several sheets of the workbook hold a table.', { [option]: tables.map((sheet) => sheet.name) });
   }
@@ -38,14 +40,14 @@ async function chooseSheet(archive: Archive, book: Workbook, { option, name }: S
 }
 
 export async function readXlsx(
-  archive: Archive,
+  zip: Zip,
   choice: SheetChoice,
   notes: string[],
   merges: Merge[],
 ): Promise<AsyncGenerator<Row[]>> {
-  const book = await readWorkbook(archive);
-  const sheet = await chooseSheet(archive, book, choice);
+  const book = await readWorkbook(zip);
+  const sheet = await chooseSheet(zip, book, choice);
   const others = book.sheets.filter((other) => other !== sheet).map(({ name }) => name);
-  if (others.length > 0) notes.push(`The sheet ${quoted(sheet.name)} is read, and not ${listed(others)}.`);
-  return rowsOfSheet(archive, book, sheet, merges);
+  if (others.length > 0) notes.push(`The sheet ${quotedCell(sheet.name)} is read, and not ${quotedCells(others)}.`);
+  return rowsOfSheet(zip, book, sheet, merges);
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { refusal } from '../../../../domain/reading/problem.js';
-import type { Archive } from './archive.js';
+import type { Zip } from './zip.js';
 
 export interface Worksheet {
   name: string;
@@ -28,11 +28,11 @@ const isDateFormat = (code: string): boolean =>
 export const unescaped = (text: string): string =>
   text.replace(/_x([\dA-F]{4})_/g, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 
-async function readSharedStrings(archive: Archive, part: string | undefined): Promise<string[]> {
+async function readSharedStrings(zip: Zip, part: string | undefined): Promise<string[]> {
   const strings: string[] = [];
   let [current, isPhonetic] = ['', false];
   if (!part) return strings;
-  await archive.read(part, {
+  await zip.read(part, {
     open: (tag) => (isPhonetic ||= tag === 'rPh'),
     close: (tag, text) => {
       if (tag === 't' && !isPhonetic) current += text;
@@ -45,12 +45,12 @@ async function readSharedStrings(archive: Archive, part: string | undefined): Pr
   return strings;
 }
 
-async function readDateStyles(archive: Archive, part: string | undefined): Promise<boolean[]> {
+async function readDateStyles(zip: Zip, part: string | undefined): Promise<boolean[]> {
   const custom = new Map<string, boolean>();
   const styles: boolean[] = [];
   let inCellStyles = false;
   if (!part) return styles;
-  await archive.read(part, {
+  await zip.read(part, {
     open: (tag, { numFmtId = '0', formatCode = '' }) => {
       if (tag === 'numFmt') custom.set(numFmtId, isDateFormat(formatCode));
       if (tag === 'xf' && inCellStyles) styles.push(custom.get(numFmtId) ?? isBuiltInDate(Number(numFmtId)));
@@ -61,20 +61,20 @@ async function readDateStyles(archive: Archive, part: string | undefined): Promi
   return styles;
 }
 
-export async function readWorkbook(archive: Archive): Promise<Workbook> {
-  if (!archive.has(WORKBOOK)) {
+export async function readWorkbook(zip: Zip): Promise<Workbook> {
+  if (!zip.has(WORKBOOK)) {
     throw refusal('The file is a zip archive but not an xlsx workbook. Unpack it, or save the table as xlsx or CSV.');
   }
   const links: { id?: string; kind: string; part: string }[] = [];
-  await archive.read('xl/_rels/workbook.xml.rels', {
+  await zip.read('xl/_rels/workbook.xml.rels', {
     open: (_, { Id: id, Type: type = '', Target: target = '' }) => {
       const part = posix.resolve('/xl', target).slice(1);
-      if (archive.has(part) && links.length < 5000) links.push({ id, kind: posix.basename(type), part });
+      if (zip.has(part) && links.length < 5000) links.push({ id, kind: posix.basename(type), part });
     },
   });
   const sheets: Worksheet[] = [];
   let epoch = Date.UTC(1899, 11, 30);
-  await archive.read(WORKBOOK, {
+  await zip.read(WORKBOOK, {
     open: (tag, { name = '', state = 'visible', date1904, ...others }) => {
       if (date1904 === '1' || date1904 === 'true') epoch = Date.UTC(1904, 0, 1);
       if (tag !== 'sheet') return;
@@ -88,7 +88,7 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   return {
     sheets,
     epoch,
-    sharedStrings: await readSharedStrings(archive, partOf('sharedStrings')),
-    dateStyles: await readDateStyles(archive, partOf('styles')),
+    sharedStrings: await readSharedStrings(zip, partOf('sharedStrings')),
+    dateStyles: await readDateStyles(zip, partOf('styles')),
   };
 }

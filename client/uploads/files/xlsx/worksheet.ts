@@ -1,8 +1,8 @@
 import { overLimit, refusal } from '../../../../domain/reading/problem.js';
 import type { Row } from '../../../../domain/reading/rows.js';
 import { blankRowTest } from '../blank-rows.js';
-import type { Archive } from './archive.js';
 import { unescaped, type Workbook, type Worksheet } from './workbook.js';
+import type { Zip } from './zip.js';
 
 /** Cells merged down one column or along one row, which all show the value of the first. */
 export interface Merge {
@@ -43,7 +43,7 @@ function shown(
 
 /** The rows of a worksheet. `merges` is filled last, since that is where the format keeps them. */
 export async function* rowsOfSheet(
-  archive: Archive,
+  zip: Zip,
   book: Workbook,
   { part }: Worksheet,
   merges: Merge[] = [],
@@ -63,7 +63,7 @@ export async function* rowsOfSheet(
     if (typeof content === 'number') row.numbers[column] = content;
   }
 
-  const chunks = archive.stream(part, {
+  const chunks = zip.stream(part, {
     open(tag, attributes) {
       if (tag === 'c') {
         [cell, value, formula] = [attributes, '', ''];

@@ -1,7 +1,7 @@
 import { refusal } from '../../problem.js';
 import { range } from '../../rows.js';
 import { headedAt } from '../header.js';
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 import { plain } from './plain.js';
 
 /** What --extraAttributes adds. Some are numbers, or NA throughout. */

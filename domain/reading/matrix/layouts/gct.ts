@@ -2,7 +2,7 @@ import { counted } from '../../../results/phrases.js';
 import { refusal } from '../../problem.js';
 import { columnOf, filledWidth, range } from '../../rows.js';
 import { assignColumns, countsRows } from '../columns.js';
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 
 /** A version line, a line of sizes, and the table. Version 1.3 adds columns about genes and rows about samples. */
 export const gct: Layout = ({ head }, hints) => {
@@ -22,17 +22,17 @@ export const gct: Layout = ({ head }, hints) => {
   // GTEx numbers its rows, and keeps the genes in the second column.
   const isNumbered = geneFields > 1 && countsRows({ cells: columnOf(body, 0) });
   const idColumn = hints.idColumn ?? (isNumbered ? undefined : header[0] || '1');
-  const plan = assignColumns({ header, body, notes: [] }, { ...hints, idColumn }, described);
+  const structure = assignColumns({ header, body, notes: [] }, { ...hints, idColumn }, described);
   return {
-    ...plan,
+    ...structure,
     kind: `GCT ${version}`,
     factors: head.slice(3, 3 + sampleFields).map(({ cells }) => ({ name: cells[0] ?? '', values: cells })),
     finish: (rowCount) =>
-      rowCount === rows && plan.samples.length === samples
+      rowCount === rows && structure.samples.length === samples
         ? []
         : [
             `Line 2 announces ${counted(rows, 'row')} and ${counted(samples, 'sample')}, but ${rowCount} and ` +
-              `${plan.samples.length} are read. Check that the file is whole.`,
+              `${structure.samples.length} are read. Check that the file is whole.`,
           ],
   };
 };

@@ -2,7 +2,7 @@ import type { Factor } from '../../../datasets/samples.js';
 import { refusal } from '../../problem.js';
 import type { Row } from '../../rows.js';
 import { assignColumns } from '../columns.js';
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 
 const isEnd = (row: Row | undefined): boolean => row?.cells[0]?.trim() === '!series_matrix_table_end';
 

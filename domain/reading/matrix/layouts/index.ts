@@ -1,4 +1,4 @@
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 import { featureCounts } from './feature-counts.js';
 import { gct } from './gct.js';
 import { geoSeries } from './geo-series.js';

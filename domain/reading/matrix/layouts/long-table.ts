@@ -1,5 +1,5 @@
 import { refusal } from '../../problem.js';
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 import { isIdLabel, isSampleLabel, oneOf } from '../vocabulary.js';
 
 const isValueLabel = oneOf('(?:raw|norm|normali[sz]ed)?(?:counts?|value|expression|intensity|abundance|tpm|fpkm|cpm)');

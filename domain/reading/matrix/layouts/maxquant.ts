@@ -1,9 +1,9 @@
 import { counted } from '../../../results/phrases.js';
-import { question, quoted } from '../../problem.js';
+import { question, quotedCell } from '../../problem.js';
 import { chosenColumns } from '../columns.js';
 import { decoyTest } from '../decoys.js';
 import { headedAt } from '../header.js';
-import type { Layout, SampleColumn } from '../plan.js';
+import type { Layout, SampleColumn } from '../structure.js';
 import { oneOf } from '../vocabulary.js';
 
 /** The prefixes of per-sample columns, best first. R writes their spaces as dots. */
@@ -69,7 +69,7 @@ export const maxQuant: Layout = ({ head }, hints) => {
     notes: [
       ...notes,
       `The samples are the ${used.measure} columns; ${counted(header.length - samples.length - 1, 'other column')} set aside.`,
-      `Each protein group goes by the first entry of ${quoted(header[idColumn] ?? '')}.`,
+      `Each protein group goes by the first entry of ${quotedCell(header[idColumn] ?? '')}.`,
       ...(isIntensity ? ['An intensity of 0 means "not measured" and is treated as missing.'] : []),
     ],
     open: isOpen

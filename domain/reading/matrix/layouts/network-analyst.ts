@@ -1,4 +1,4 @@
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 import { plain } from './plain.js';
 
 /** The names follow `#NAME`, and each factor has a line that begins with `#CLASS` or `#CLASS:name`. */

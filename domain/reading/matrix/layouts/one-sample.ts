@@ -1,5 +1,5 @@
 import { refusal } from '../../problem.js';
-import type { Layout } from '../plan.js';
+import type { Layout } from '../structure.js';
 import { oneOf } from '../vocabulary.js';
 
 const isMeasureOfOneSample = oneOf(

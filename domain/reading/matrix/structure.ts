@@ -9,7 +9,7 @@ export interface SampleColumn {
 }
 
 /** Where the parts of a matrix are. */
-export interface Plan {
+export interface Structure {
   kind: string;
   /** A name for each column, lined up with the rows. */
   header: string[];
@@ -26,7 +26,7 @@ export interface Plan {
   factors?: Factor[];
   type?: DataType;
   zeroIsMissing?: boolean;
-  /** A question that the plan has answered only to show what the file holds. */
+  /** A question that was answered provisionally, to show what the file holds. */
   open?: ReadingProblem;
   /** Why a row is not data, if it is not. */
   leaveOut?: (row: Row) => string | undefined;
@@ -44,5 +44,5 @@ export interface Hints extends ReadingChoices {
   sampleCount?: number;
 }
 
-/** Plans the reading of one kind of file, and passes on all others. */
-export type Layout = (grid: Grid, hints: Hints) => Plan | undefined;
+/** Finds the structure of one kind of file; undefined for any other. */
+export type Layout = (grid: Grid, hints: Hints) => Structure | undefined;

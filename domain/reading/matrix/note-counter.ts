@@ -1,7 +1,7 @@
-import { listed } from '../problem.js';
+import { quotedCells } from '../problem.js';
 
 /** Counts things by kind and keeps a few examples of each, so that thousands of changes make one note. */
-export class Tally {
+export class NoteCounter {
   readonly #kinds = new Map<string, { count: number; examples: string[] }>();
 
   add(kind: string, example: string): void {
@@ -12,7 +12,7 @@ export class Tally {
 
   notes(write: (kind: string, count: number, examples: string) => string): string[] {
     return [...this.#kinds].map(([kind, { count, examples }]) =>
-      write(kind, count, `${listed(examples)}${count > 5 ? ', ...' : ''}`),
+      write(kind, count, `${quotedCells(examples)}${count > 5 ? ', ...' : ''}`),
     );
   }
 }

@@ -36,7 +36,7 @@ function parserFor(listener: XmlListener): SaxesParser<{ xmlns: false }> {
 }
 
 /** The XML parts of a workbook. All that are read count towards one limit, before a byte of them is inflated. */
-export class Archive {
+export class Zip {
   readonly #charged = new Set<Entry>();
   #size = 0;
 
@@ -46,7 +46,7 @@ export class Archive {
     private readonly mostBytes: number,
   ) {}
 
-  static async open(path: string, mostBytes: number): Promise<Archive> {
+  static async open(path: string, mostBytes: number): Promise<Zip> {
     let zip: ZipFile | undefined;
     try {
       // yauzl fails a part that inflates past its declared size, so the declared sizes can be trusted.
@@ -62,7 +62,7 @@ export class Archive {
         });
         opened.readEntry();
       });
-      return new Archive(opened, parts, mostBytes);
+      return new Zip(opened, parts, mostBytes);
     } catch (error) {
       zip?.close();
       throw damaged(error);
