@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { LimitError } from '../domain/errors.js';
 import { RunFailure } from '../domain/runs/failure.js';
 import type { McpDiagnosis } from '../domain/tools/diagnosis.js';
-import type { Check, WorkerFacts } from '../domain/tools/probe.js';
+import { failed, passed, type Check, type WorkerFacts } from '../domain/tools/probe.js';
 import { Capacity, RESULT_BYTES } from '../store/capacity.js';
 import { StoreUnavailableError } from '../store/store.js';
 import type { Dependencies } from './dependencies.js';
@@ -33,28 +33,12 @@ export function createProbeActivities({ archive, settings }: Dependencies, mcp: 
         await work.answer(z.boolean()).require();
         await archive.store.remove(work.folder);
         await new Capacity(archive.store, settings.store).check(RESULT_BYTES);
-        return {
-          name: 'store',
-          ok: true,
-          message: 'It can be written and read, and has room.',
-          ms: Date.now() - since,
-        };
+        return passed('store', 'It can be written and read, and has room.', Date.now() - since);
       } catch (error) {
-        const failed = { name: 'store', ok: false };
         if (error instanceof LimitError)
-          return {
-            ...failed,
-            code: 'store_full',
-            message: error.message,
-            remedy: 'Make room; new runs are refused until then.',
-          };
+          return failed('store', 'store_full', error.message, 'Make room; new runs are refused until then.');
         const message = `The worker cannot write to its store (${error instanceof StoreUnavailableError ? error.kind : 'no code'}).`;
-        return {
-          ...failed,
-          code: 'store_unwritable',
-          message,
-          remedy: 'Check the disk, its permissions, or the S3 credentials.',
-        };
+        return failed('store', 'store_unwritable', message, 'Check the disk, its permissions, or the S3 credentials.');
       }
     },
 
@@ -63,24 +47,11 @@ export function createProbeActivities({ archive, settings }: Dependencies, mcp: 
       const since = Date.now();
       try {
         const { sandbox } = await new GsaService({ address, timeoutMs, signal: AbortSignal.timeout(timeoutMs) }).ping();
-        return {
-          name: 'gsa',
-          ok: true,
-          message: `${sandbox ? 'The SANDBOX' : 'ReactomeGSA'} answers.`,
-          ms: Date.now() - since,
-        };
+        return passed('gsa', `${sandbox ? 'The SANDBOX' : 'ReactomeGSA'} answers.`, Date.now() - since);
       } catch (error) {
-        const message =
-          error instanceof TransientError || error instanceof RunFailure
-            ? error.message
-            : 'ReactomeGSA did not answer in time.';
-        return {
-          name: 'gsa',
-          ok: false,
-          code: 'gsa_down',
-          message,
-          remedy: 'Check REACTOME_GSA_URL and the network, or wait: runs keep trying.',
-        };
+        const isOurs = error instanceof TransientError || error instanceof RunFailure;
+        const message = isOurs ? error.message : 'ReactomeGSA did not answer in time.';
+        return failed('gsa', 'gsa_down', message, 'Check REACTOME_GSA_URL and the network, or wait: runs keep trying.');
       }
     },
   };

@@ -8,13 +8,13 @@ import { Argument, Command } from 'commander';
 import { z } from 'zod';
 import { parseSettings } from '../config/settings.js';
 import { temporalExecutable } from '../worker/embedded/executable.js';
-import { figure, hardware, seconds, table, type Findings } from './report.js';
 import { Bench } from './harness/bench.js';
+import { figure, hardware, seconds, table, type Findings } from './report.js';
 import { longBatch, slotUsage } from './sections/batches.js';
 import { calls } from './sections/calls.js';
 import { commands } from './sections/commands.js';
-import { openRuns } from './sections/open-runs.js';
 import { history } from './sections/history.js';
+import { openRuns } from './sections/open-runs.js';
 import { readingFiles } from './sections/reading.js';
 import { recovery } from './sections/recovery.js';
 import { largeMatrix, tenfold } from './sections/sizes.js';
@@ -32,7 +32,7 @@ const SECTIONS: Section[] = [
   { name: 'first-load', measure: firstLoad },
   { name: 'calls', measure: calls },
   { name: 'commands', measure: commands },
-  { name: 'places', measure: slotUsage },
+  { name: 'slots', measure: slotUsage },
   { name: 'tenfold', measure: tenfold },
   { name: 'reading', measure: readingFiles },
   { name: 'recovery', measure: recovery },

@@ -15,7 +15,7 @@ export type HostInfo = z.infer<typeof hostInfo>;
 
 export const hostInfoPath = (home: string): string => join(home, 'host.json');
 
-export function readHostNotice(home: string): HostInfo | undefined {
+export function readHostInfo(home: string): HostInfo | undefined {
   try {
     return hostInfo.parse(JSON.parse(readFileSync(hostInfoPath(home), 'utf8')));
   } catch {
@@ -33,6 +33,6 @@ export function isAlive(pid: number): boolean {
 
 /** The home's host, if its process lives and its server answers. */
 export function liveHost(home: string): HostInfo | undefined {
-  const info = readHostNotice(home);
+  const info = readHostInfo(home);
   return info?.ready && isAlive(info.pid) && isAlive(info.serverPid) ? info : undefined;
 }

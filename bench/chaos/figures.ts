@@ -21,7 +21,7 @@ export function figuresOf(evidence: Evidence): Figures {
     endings: tally(cases.map(({ ending }) => ending ?? 'none')),
     jobs: jobs.length,
     duplicates: duplicatesIn(cases),
-    admission: { peak: peakOf(cases), limit: plan.places },
+    admission: { peak: peakOf(cases), limit: plan.slots },
     toolCalls: tally(toolCalls.map(({ outcome }) => outcome)),
     histories: evidence.histories.length,
     processes: evidence.processes.seen,

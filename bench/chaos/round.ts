@@ -4,17 +4,17 @@ import { connect } from '../../client/index.js';
 import { gateId } from '../../domain/temporal/contract.js';
 import { startGsaSandbox, type GsaSandbox } from '../../sandbox/gsa/server.js';
 import { serviceHash } from '../../store/archive.js';
-import { Cluster } from './cluster.js';
-import { times } from './random.js';
 import { libraryClient, type Data } from './client.js';
+import { Cluster } from './cluster.js';
+import { runDisruptions } from './disruptions.js';
 import { tally, type ReceiptRisk, type Evidence } from './evidence.js';
 import { gatewayClient } from './gateway-client.js';
 import { accessionOf, GENOME, publicDataset, writeFiles } from './inputs.js';
 import { Operator } from './operator.js';
+import { times } from './random.js';
 import type { Scenario, PlannedRun } from './scenario.js';
-import { runDisruptions } from './disruptions.js';
-import { Users } from './users.js';
 import { ServiceFaults } from './service-faults.js';
+import { Users } from './users.js';
 
 /** With no new job and no ending for this long, the users give up and the checker is shown what there is. */
 const STALL_MS = 150_000;
@@ -79,7 +79,7 @@ async function runLoad({ plan, folder, sandbox, cluster, operator }: Round): Pro
         { cluster, serviceFaults, jobCount, over: left.signal, onWorkerKilled: recordRisk('kill') },
         plan.strikes,
       ),
-      users.submit(plan.orders, plan.places * USERS_PER_SLOT).finally(() => left.abort()),
+      users.submit(plan.orders, plan.slots * USERS_PER_SLOT).finally(() => left.abort()),
       users.callToolsUntil(left.signal),
       operator.watch(() => visits.flatMap(({ runId, model }) => (runId && !model ? [runId] : [])), left.signal),
     ]);
@@ -121,7 +121,7 @@ async function readFinalState({ sandbox, cluster, operator }: Round): Promise<Fi
 export async function runRound(plan: Scenario, folder: string): Promise<Evidence> {
   const began = Date.now();
   const sandbox = await startGsaSandbox({ ...GENOME, loadMs: 100, analysisMs: 2500, queueLimit: Infinity });
-  const settings = { REACTOME_GSA_URL: sandbox.url, REACTOME_FLOW_MAX_ANALYSES: String(plan.places) };
+  const settings = { REACTOME_GSA_URL: sandbox.url, REACTOME_FLOW_MAX_ANALYSES: String(plan.slots) };
   const cluster = await Cluster.in(folder, settings);
   const round = { plan, folder, sandbox, cluster, operator: new Operator(cluster.address) };
 

@@ -66,7 +66,7 @@ export type Disruption = z.infer<typeof disruption>;
 export const scenario = z.object({
   seed: z.number(),
   /** The gate's slots. */
-  places: z.number(),
+  slots: z.number(),
   orders: z.array(order),
   strikes: z.array(disruption),
 });
@@ -151,6 +151,6 @@ export function makeScenario(seed: number, runs: number): Scenario {
   const random = new Random('plan', seed);
   const orders = planOrders(random, runs);
   const sureJobs = orders.flatMap(({ runs }) => runs).filter(({ fate }) => ['none', ...JOB_FAULTS].includes(fate));
-  const places = Math.min(16, Math.ceil(runs / 3));
-  return { seed, places, orders, strikes: planDisruptions(random, runs, sureJobs.length) };
+  const slots = Math.min(16, Math.ceil(runs / 3));
+  return { seed, slots, orders, strikes: planDisruptions(random, runs, sureJobs.length) };
 }

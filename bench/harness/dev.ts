@@ -4,7 +4,7 @@ import { Client, Connection } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { connect, type ReactomeFlow, type Run, type RunRequest } from '../../client/index.js';
-import { readHostNotice } from '../../config/home.js';
+import { readHostInfo } from '../../config/home.js';
 import type { Environment } from '../../config/settings.js';
 import { mcpSandboxCommand } from '../../sandbox/mcp/command.js';
 import { reapServer } from '../../worker/embedded/server.js';
@@ -41,7 +41,7 @@ export async function startDev(bench: Bench, service: Service, settings: Environ
     REACTOME_FLOW_GATEWAY_PORT: '0',
     ...settings,
   };
-  const serverPid = (): number => readHostNotice(home)?.serverPid ?? 0;
+  const serverPid = (): number => readHostInfo(home)?.serverPid ?? 0;
   bench.atEnd(() => reapServer(home, serverPid()));
 
   const launch = (): Promise<{ worker: Child; address: string }> =>

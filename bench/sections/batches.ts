@@ -1,10 +1,10 @@
 import { parseSettings } from '../../config/settings.js';
-import { figure, megabytes, percent, seconds, times, type Findings } from '../report.js';
-import { analyse, startDev, type Dev } from '../harness/dev.js';
 import type { Bench } from '../harness/bench.js';
+import { analyse, startDev, type Dev } from '../harness/dev.js';
 import { costOf } from '../harness/memory.js';
 import { sum } from '../harness/samples.js';
 import { MELANOMA, SMALL, startService } from '../harness/service.js';
+import { figure, megabytes, percent, seconds, times, type Findings } from '../report.js';
 
 const ANALYSIS_MS = 5000;
 /** Where Temporal starts to warn. It ends a workflow at five times as many. */
@@ -33,7 +33,7 @@ export async function slotUsage(bench: Bench): Promise<Findings> {
   const [busy, overall] = [busyBetween(from, to), busyBetween(jobs[0]?.from, jobs.at(-1)?.to)];
 
   const row = {
-    measure: `A batch's ${count} places are busy, with ${size} analyses of 5 s`,
+    measure: `A batch's ${count} slots are busy, with ${size} analyses of 5 s`,
     ours: `${percent(busy)} while rows wait (${percent(overall)} from first to last)`,
     target: { text: 'at least 85%', met: busy >= 0.85 },
   };
@@ -78,7 +78,7 @@ export async function longBatch(bench: Bench): Promise<Findings> {
       },
     ],
     notes: [
-      `The batches of ${few} and ${figure(many)} rows have matrices of ${SMALL.genes} genes, analyses that take no time, and 8 places.`,
+      `The batches of ${few} and ${figure(many)} rows have matrices of ${SMALL.genes} genes, analyses that take no time, and 8 slots.`,
     ],
     raw: { usual, large, longest },
   };

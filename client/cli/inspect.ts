@@ -1,5 +1,5 @@
 import type { Inspection } from '../../domain/reading/inspection.js';
-import { counted } from '../../domain/results/phrases.js';
+import { counted } from '../../domain/text/format.js';
 import { aligned, lines, paragraphs } from './output.js';
 
 const VERDICTS = { read: 'Read', 'needs-choice': 'Needs a choice', refuse: 'Refused' };

@@ -5,6 +5,11 @@ import { problem } from './problems.js';
 
 const failure = { description: 'A problem', content: { 'application/problem+json': { schema: problem } } };
 
+/** A route's options: the schemas that check it, and its name and summary in the document. */
+export const operation = <S extends object>(operationId: string, summary: string, schemas: S): { schema: S } => ({
+  schema: { operationId, summary, ...schemas },
+});
+
 /** Serves a document made from the schemas that check the routes. It must be added before them. */
 export async function describeRoutes(app: App): Promise<void> {
   await app.register(swagger, {

@@ -1,6 +1,13 @@
 import { StoreError, UnreachableError } from '../../domain/errors.js';
 import { toolNames } from '../../domain/tools/live-tools.js';
-import { workerDiagnosis, workerFacts, type Check, type ProbeReport } from '../../domain/tools/probe.js';
+import {
+  failed,
+  passed,
+  workerDiagnosis,
+  workerFacts,
+  type Check,
+  type ProbeReport,
+} from '../../domain/tools/probe.js';
 import { serviceForWorkflow, type Context } from '../context.js';
 import { runShortWorkflow, shortWorkflow } from '../temporal/short-workflow.js';
 
@@ -23,26 +30,13 @@ export async function ping(context: Context, deadlineMs = PING_MS): Promise<void
   if (store !== (await context.archive.id())) throw storeMismatch(context);
 }
 
-const passed = (name: string, message: string): Check => ({ name, ok: true, message });
 const TEMPORAL = passed('temporal', 'It answers.');
 const WORKER = passed('worker', 'One answers.');
 
-function unreachableChecks({ missing, message }: UnreachableError): Check[] {
-  if (missing === 'temporal')
-    return [
-      {
-        name: 'temporal',
-        ok: false,
-        code: 'temporal_down',
-        message,
-        remedy: 'Start Temporal, or correct its address and credentials.',
-      },
-    ];
-  return [
-    TEMPORAL,
-    { name: 'worker', ok: false, code: 'no_worker', message, remedy: 'Start a worker, and read its log if it exits.' },
-  ];
-}
+const unreachableChecks = ({ missing, message }: UnreachableError): Check[] =>
+  missing === 'temporal'
+    ? [failed('temporal', 'temporal_down', message, 'Start Temporal, or correct its address and credentials.')]
+    : [TEMPORAL, failed('worker', 'no_worker', message, 'Start a worker, and read its log if it exits.')];
 
 /** Checks a deployment along the path that a chat takes. */
 export async function probe(context: Context): Promise<ProbeReport> {
@@ -58,13 +52,8 @@ export async function probe(context: Context): Promise<ProbeReport> {
     const service = mismatch ? undefined : await serviceForWorkflow(context);
     const asked = shortWorkflow('probe', 'Check the deployment', timeoutMs + 15_000, timeoutMs, service ?? null);
     const found = await runShortWorkflow(context, asked, workerDiagnosis);
-    const store: Check | undefined = mismatch && {
-      name: 'store',
-      ok: false,
-      code: 'store_mismatch',
-      message: mismatch.message,
-      remedy: 'Point this client at the store of the workers.',
-    };
+    const store =
+      mismatch && failed('store', 'store_mismatch', mismatch.message, 'Point this client at the store of the workers.');
     const checks = found.checks.flatMap((check) =>
       check.name === 'store' ? [TEMPORAL, WORKER, store ?? check] : [check],
     );

@@ -99,18 +99,9 @@ export function checkParameters(
   const checked = Object.entries(given).map(([name, value]): [string, string] => {
     const parameter = allowed.find((one) => one.name === name);
     if (parameter) return [name, wireValue(parameter, String(value))];
-    const available =
-      listed(
-        allowed.map((one) => one.name),
-        30,
-      ) || 'none';
-    throw new RunFailure(
-      'invalid_parameter',
-      `${method.name} has no such parameter for a ${level}. Available: ${available}.`,
-      {
-        specifics: `It was "${name}".`,
-      },
-    );
+    const names = allowed.map((one) => one.name);
+    const problem = `${method.name} has no such parameter for a ${level}. Available: ${listed(names, 30) || 'none'}.`;
+    throw new RunFailure('invalid_parameter', problem, { specifics: `It was "${name}".` });
   });
   return Object.fromEntries(checked);
 }

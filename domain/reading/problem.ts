@@ -1,5 +1,4 @@
-import { counted } from '../results/phrases.js';
-import { clip, listed } from '../text/format.js';
+import { clip, counted, listed } from '../text/format.js';
 import { asField, message, option, sentences, spell, type Message } from '../text/message.js';
 import type { Choice, Inspection, ReadingChoices } from './inspection.js';
 

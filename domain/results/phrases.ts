@@ -1,15 +1,11 @@
 // What the chat message and the report both say, so that they cannot disagree. All of it is plain, unescaped text.
+import { counted, formatCount } from '../text/format.js';
 import { SIGNIFICANCE } from './pathways.js';
 import type { UserDataset, UserView } from './user-view.js';
 
 export const SANDBOX_WARNING = 'The offline sandbox made up these numbers. They say nothing about biology.';
 export const SANDBOX_NOTICE = `SANDBOX OUTPUT. ${SANDBOX_WARNING}`;
 export const NO_LINK = 'There is no Pathway Browser link for this run.';
-
-export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-
-export const counted = (count: number, noun: string): string =>
-  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Three significant digits, or as many as it takes for a significant value to look it. */
 export function formatProbability(value: number | null): string {

@@ -5,6 +5,11 @@ export function clip(text: string, bytes: number): string {
   return `${text.slice(0, new TextEncoder().encodeInto(text, room.subarray(3)).read)}…`;
 }
 
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
 export function listed(items: string[], most = 12): string {
   const more = items.length > most ? ` and ${items.length - most} more` : '';
   return items.slice(0, most).join(', ') + more;

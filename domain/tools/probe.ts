@@ -8,6 +8,16 @@ export type WorkerFacts = z.infer<typeof workerFacts>;
 export const check = mcpCheck.extend({ code: z.string().optional() });
 export type Check = z.infer<typeof check>;
 
+export const passed = (name: string, message: string, ms?: number): Check => ({ name, ok: true, message, ms });
+
+export const failed = (name: string, code: string, message: string, remedy: string): Check => ({
+  name,
+  ok: false,
+  code,
+  message,
+  remedy,
+});
+
 export const workerDiagnosis = mcpDiagnosis.extend({ checks: z.array(check) });
 export type WorkerDiagnosis = z.infer<typeof workerDiagnosis>;
 

@@ -142,7 +142,7 @@ describe('admission', () => {
 });
 
 describe('privacy', () => {
-  const places: [string, (evidence: Evidence, text: string) => unknown][] = [
+  const slots: [string, (evidence: Evidence, text: string) => unknown][] = [
     ['a history', (e, text) => (e.histories[4].text += text)],
     ['a heartbeat', (e, text) => e.glimpses.push(text)],
     ['a log', (e, text) => (e.logs['gateway.log'] = text)],
@@ -152,7 +152,7 @@ describe('privacy', () => {
   ];
   const secrets = [MARKER, 'job-1', 'token-of-job-2', decodeURIComponent(TOOL_TOKEN)];
   reports('privacy', [
-    ...places.flatMap(([place, plant]) =>
+    ...slots.flatMap(([place, plant]) =>
       secrets.map((secret): [string, RegExp, Edit] => [`${secret} in ${place}`, /secret/, (e) => plant(e, secret)]),
     ),
     ['a round without secrets', /did not show/, (e) => (e.visits[0].user = e.visits[0].model)],

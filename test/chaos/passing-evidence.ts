@@ -1,7 +1,7 @@
 import type { Evidence } from '../../bench/chaos/evidence.js';
 import { GENOME, intendedInput, nameOf } from '../../bench/chaos/inputs.js';
-import type { RunFault, PlannedRun } from '../../bench/chaos/scenario.js';
 import { pathwaysIn } from '../../bench/chaos/rules/results.js';
+import type { RunFault, PlannedRun } from '../../bench/chaos/scenario.js';
 import { sha256 } from '../../bench/chaos/store-tap.js';
 import { computeResult } from '../../sandbox/gsa/result.js';
 
@@ -50,7 +50,7 @@ export function passingEvidence(): Evidence {
   const all = RUNS.map(runEvidence);
   const orders = all.map(({ run }) => ({ number: run.number, door: 'library', kind: 'run', runs: [run] }) as const);
   return {
-    plan: { seed: SEED, places: 1, orders: orders.map((order) => ({ ...order, runs: [...order.runs] })), strikes: [] },
+    plan: { seed: SEED, slots: 1, orders: orders.map((order) => ({ ...order, runs: [...order.runs] })), strikes: [] },
     durationMs: 1,
     strikes: [],
     faults: {},

@@ -1,6 +1,6 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hostInfoPath, readHostNotice, type HostInfo } from '../../config/home.js';
+import { hostInfoPath, readHostInfo, type HostInfo } from '../../config/home.js';
 import { DEFAULT_GSA_URL, type Settings } from '../../config/settings.js';
 import type { RunningWorker } from '../worker.js';
 import { temporalExecutable } from './executable.js';
@@ -47,7 +47,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
   const { settings, role, say } = options;
   const home = settings.home;
   const infoPath = hostInfoPath(home);
-  const stale = readHostNotice(home);
+  const stale = readHostInfo(home);
   if (stale) await reapServer(home, stale.serverPid);
 
   // Before the SDK's download can install a runtime of its own.

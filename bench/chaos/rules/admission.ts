@@ -16,4 +16,4 @@ export function peakOf(cases: Case[]): number {
 }
 
 export const admission: Rule = ({ plan }, cases) =>
-  peakOf(cases) > plan.places ? [`${peakOf(cases)} jobs ran at once, and the limit is ${plan.places}.`] : [];
+  peakOf(cases) > plan.slots ? [`${peakOf(cases)} jobs ran at once, and the limit is ${plan.slots}.`] : [];

@@ -1,5 +1,5 @@
 import { InvalidInputError } from '../../../domain/errors.js';
-import { counted } from '../../../domain/results/phrases.js';
+import { counted } from '../../../domain/text/format.js';
 import type { Batch, ReactomeFlow } from '../../index.js';
 import { checkNoOverwrite } from '../../results/folder.js';
 import { filesNamedIn } from '../../runs/request-text.js';

@@ -8,6 +8,7 @@ import { rerunSelection } from '../../runs/rerun-selection.js';
 import type { App } from '../caller.js';
 import { download } from '../downloads.js';
 import type { SendEvents } from '../events.js';
+import { operation } from '../openapi.js';
 import { batchRequest, keyHeader, nothing, runRequest, textOf } from '../schemas.js';
 
 const BATCH_BYTES = 8 * 1024 * 1024;
@@ -31,13 +32,11 @@ function startingRoutes(app: App): void {
     '/batches',
     {
       bodyLimit: BATCH_BYTES,
-      schema: {
-        operationId: 'startBatch',
-        summary: 'Check every row, which waits for its datasets to load, and start them. 422 lists all bad rows',
-        headers: keyHeader,
-        body: batchRequest,
-        response: { 200: z.object({ checked: z.number() }), 202: params },
-      },
+      ...operation(
+        'startBatch',
+        'Check every row, which waits for its datasets to load, and start them. 422 lists all bad rows',
+        { headers: keyHeader, body: batchRequest, response: { 200: z.object({ checked: z.number() }), 202: params } },
+      ),
     },
     async ({ caller: { flow, signal }, body, headers, logFields }, reply) => {
       const rows = body.rows.map(rowOf);
@@ -54,15 +53,11 @@ function startingRoutes(app: App): void {
   const rerun = params.partial().extend({ skipped: z.array(z.object({ runId: z.string(), message: z.string() })) });
   app.post(
     '/reruns',
-    {
-      schema: {
-        operationId: 'rerunMany',
-        summary: 'Run several runs again as one batch. 200 means that there was nothing to run',
-        headers: keyHeader,
-        body: z.strictObject({ select: rerunSelection, changes: runOptions.optional() }),
-        response: { 200: rerun, 202: rerun },
-      },
-    },
+    operation('rerunMany', 'Run several runs again as one batch. 200 means that there was nothing to run', {
+      headers: keyHeader,
+      body: z.strictObject({ select: rerunSelection, changes: runOptions.optional() }),
+      response: { 200: rerun, 202: rerun },
+    }),
     async ({ caller, body, headers, logFields }, reply) => {
       const options = { ...body.changes, idempotencyKey: headers['idempotency-key'] };
       const { batch, skipped } = await caller.flow.rerunMany(body.select, options);
@@ -77,27 +72,23 @@ export function batchRoutes(app: App, sendEvents: SendEvents): void {
 
   app.get(
     '/batches/:batchId',
-    { schema: { operationId: 'getBatch', summary: 'Where a batch stands', params, response: { 200: batchStatus } } },
+    operation('getBatch', 'Where a batch stands', { params, response: { 200: batchStatus } }),
     ({ caller, params }) => caller.flow.batch(params.batchId).status(),
   );
 
   app.get(
     '/batches/:batchId/events',
-    {
-      schema: {
-        operationId: 'followBatch',
-        summary: 'Each change of status, up to the end',
-        params,
-        response: { 200: textOf('text/event-stream', 'Events named status, and at most one named problem') },
-      },
-    },
+    operation('followBatch', 'Each change of status, up to the end', {
+      params,
+      response: { 200: textOf('text/event-stream', 'Events named status, and at most one named problem') },
+    }),
     ({ caller: { flow, signal }, params }, reply) => sendEvents(reply, flow.batch(params.batchId).progress({ signal })),
   );
 
   for (const verb of ['pause', 'resume', 'cancel'] as const) {
     app.post(
       `/batches/:batchId/${verb}`,
-      { schema: { operationId: `${verb}Batch`, summary: VERBS[verb], params, response: { 204: nothing } } },
+      operation(`${verb}Batch`, VERBS[verb], { params, response: { 204: nothing } }),
       async ({ caller, params }, reply) => {
         await caller.flow.batch(params.batchId)[verb]();
         return reply.code(204).send();
@@ -107,9 +98,7 @@ export function batchRoutes(app: App, sendEvents: SendEvents): void {
 
   app.delete(
     '/batches/:batchId',
-    {
-      schema: { operationId: 'deleteBatch', summary: 'Erase a batch and its rows', params, response: { 204: nothing } },
-    },
+    operation('deleteBatch', 'Erase a batch and its rows', { params, response: { 204: nothing } }),
     async ({ caller, params }, reply) => {
       await caller.flow.batch(params.batchId).delete();
       return reply.code(204).send();
@@ -118,27 +107,19 @@ export function batchRoutes(app: App, sendEvents: SendEvents): void {
 
   app.get(
     '/batches/:batchId/summary',
-    {
-      schema: {
-        operationId: 'getBatchSummary',
-        summary: 'The rows as they stand, in order. It is for the user',
-        params,
-        response: { 200: params.extend({ rows: z.array(batchRowResult), warnings: z.array(z.string()) }) },
-      },
-    },
+    operation('getBatchSummary', 'The rows as they stand, in order. It is for the user', {
+      params,
+      response: { 200: params.extend({ rows: z.array(batchRowResult), warnings: z.array(z.string()) }) },
+    }),
     ({ caller, params }) => caller.flow.batch(params.batchId).result(),
   );
 
   app.get(
     '/batches/:batchId/summary.tsv',
-    {
-      schema: {
-        operationId: 'getBatchTable',
-        summary: 'The summary as a table',
-        params,
-        response: { 200: textOf('text/tab-separated-values', 'The table, as an attachment') },
-      },
-    },
+    operation('getBatchTable', 'The summary as a table', {
+      params,
+      response: { 200: textOf('text/tab-separated-values', 'The table, as an attachment') },
+    }),
     async ({ caller, params }, reply) => {
       const text = (await caller.flow.batch(params.batchId).result()).summaryTable();
       return download(reply, params.batchId, { name: 'summary.tsv', contentType: TSV, text });

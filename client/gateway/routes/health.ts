@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FlowError } from '../../index.js';
 import type { App } from '../caller.js';
+import { operation } from '../openapi.js';
 import { ProblemError } from '../problems.js';
 
 const response = { 200: z.object({ ok: z.literal(true) }) };
@@ -8,7 +9,7 @@ const response = { 200: z.object({ ok: z.literal(true) }) };
 export function healthRoutes(app: App, ping: () => Promise<void>): void {
   app.get(
     '/health',
-    { schema: { operationId: 'health', summary: 'The process answers', security: [], response } },
+    operation('health', 'The process answers', { security: [], response }),
     () => ({ ok: true }) as const,
   );
 
@@ -16,7 +17,7 @@ export function healthRoutes(app: App, ping: () => Promise<void>): void {
   let pinging: Promise<void> | undefined;
   app.get(
     '/ready',
-    { schema: { operationId: 'ready', summary: 'Temporal answers, and a worker that shares the store', response } },
+    operation('ready', 'Temporal answers, and a worker that shares the store', { response }),
     async () => {
       await (pinging ??= ping().finally(() => (pinging = undefined))).catch((error: unknown) => {
         throw error instanceof FlowError

@@ -7,32 +7,25 @@ import { describeIfLoaded } from '../../toolbox/datasets.js';
 import { toolDefinition } from '../../toolbox/definitions.js';
 import { toolReply } from '../../toolbox/reply.js';
 import type { App } from '../caller.js';
+import { operation } from '../openapi.js';
 import { keyHeader } from '../schemas.js';
 
 export function toolListRoute(app: App): void {
-  const schema = {
-    operationId: 'listTools',
-    summary: 'The tools to offer a model',
-    response: { 200: z.object({ live: z.array(toolDefinition), analysis: z.array(toolDefinition) }) },
-  };
-  app.get('/v1/tools', { schema }, () => toolDefinitions);
+  const response = { 200: z.object({ live: z.array(toolDefinition), analysis: z.array(toolDefinition) }) };
+  app.get('/v1/tools', operation('listTools', 'The tools to offer a model', { response }), () => toolDefinitions);
 }
 
 export function lookupRoutes(app: App): void {
   app.post(
     '/tool-calls',
-    {
-      schema: {
-        operationId: 'callTool',
-        summary: "Carry out a model's tool call. A mistake of the model's is a 200 too",
-        headers: keyHeader,
-        body: z.strictObject({
-          name: z.string(),
-          arguments: z.unknown().optional().describe('An object, or its JSON as text'),
-        }),
-        response: { 200: toolReply },
-      },
-    },
+    operation('callTool', "Carry out a model's tool call. A mistake of the model's is a 200 too", {
+      headers: keyHeader,
+      body: z.strictObject({
+        name: z.string(),
+        arguments: z.unknown().optional().describe('An object, or its JSON as text'),
+      }),
+      response: { 200: toolReply },
+    }),
     async ({ caller: { flow, owner }, body, headers, logFields }) => {
       const answer = await dispatchTool(flow, body, { owner, idempotencyKey: headers['idempotency-key'] });
       logFields.runId = answer.user.runId;
@@ -42,28 +35,20 @@ export function lookupRoutes(app: App): void {
 
   app.get(
     '/datasets',
-    {
-      schema: {
-        operationId: 'searchDatasets',
-        summary: 'Find public datasets',
-        querystring: datasetSearch,
-        response: { 200: z.object({ datasets: datasetHits }) },
-      },
-    },
+    operation('searchDatasets', 'Find public datasets', {
+      querystring: datasetSearch,
+      response: { 200: z.object({ datasets: datasetHits }) },
+    }),
     async ({ caller, query }) => ({ datasets: await caller.flow.searchDatasets(query) }),
   );
 
   app.get(
     '/datasets/:accession',
-    {
-      schema: {
-        operationId: 'describeDataset',
-        summary: "A public dataset's factors and levels, or 202 while it loads",
-        params: datasetChoice.pick({ accession: true }),
-        querystring: datasetChoice.pick({ source: true }).extend({ k: z.coerce.number().int().optional() }),
-        response: { 200: datasetDescription, 202: z.object({ loading: z.literal(true) }) },
-      },
-    },
+    operation('describeDataset', "A public dataset's factors and levels, or 202 while it loads", {
+      params: datasetChoice.pick({ accession: true }),
+      querystring: datasetChoice.pick({ source: true }).extend({ k: z.coerce.number().int().optional() }),
+      response: { 200: datasetDescription, 202: z.object({ loading: z.literal(true) }) },
+    }),
     async ({ caller, params, query }, reply) => {
       const dataset = await describeIfLoaded(caller.flow, { ...params, ...query });
       return dataset ? reply.send(dataset) : reply.code(202).header('retry-after', '5').send({ loading: true });
@@ -72,13 +57,9 @@ export function lookupRoutes(app: App): void {
 
   app.get(
     '/methods',
-    {
-      schema: {
-        operationId: 'listMethods',
-        summary: "The service's methods and their parameters",
-        response: { 200: z.object({ methods: methodList }) },
-      },
-    },
+    operation('listMethods', "The service's methods and their parameters", {
+      response: { 200: z.object({ methods: methodList }) },
+    }),
     async ({ caller }) => ({ methods: await caller.flow.methods() }),
   );
 }

@@ -6,6 +6,7 @@ import type { Run } from '../../index.js';
 import { listFilter } from '../../runs/list.js';
 import type { App } from '../caller.js';
 import type { SendEvents } from '../events.js';
+import { operation } from '../openapi.js';
 import { keyHeader, nothing, runRequest, textOf } from '../schemas.js';
 
 export const params = z.object({ runId: z.string() });
@@ -20,59 +21,43 @@ function accepted(reply: FastifyReply, { id: runId }: Run): { runId: string } {
 export function runRoutes(app: App, sendEvents: SendEvents): void {
   app.post(
     '/runs',
-    {
-      schema: {
-        operationId: 'startRun',
-        summary: 'Start an analysis',
-        headers: keyHeader,
-        body: runRequest,
-        response: started,
-      },
-    },
+    operation('startRun', 'Start an analysis', { headers: keyHeader, body: runRequest, response: started }),
     async ({ caller, body, headers }, reply) =>
       accepted(reply, await caller.flow.start(body, { idempotencyKey: headers['idempotency-key'] })),
   );
 
   app.get(
     '/runs',
-    {
-      schema: {
-        operationId: 'listRuns',
-        summary: "The owner's runs, newest first",
-        querystring: listFilter.extend({ limit: z.coerce.number().int().min(1).max(1000).optional() }),
-        response: { 200: z.object({ runs: z.array(runStatus) }) },
-      },
-    },
+    operation('listRuns', "The owner's runs, newest first", {
+      querystring: listFilter.extend({ limit: z.coerce.number().int().min(1).max(1000).optional() }),
+      response: { 200: z.object({ runs: z.array(runStatus) }) },
+    }),
     async ({ caller, query }) => ({ runs: await caller.flow.list(query) }),
   );
 
   app.get(
     '/runs/:runId',
-    { schema: { operationId: 'getRun', summary: 'Where a run stands', params, response: { 200: runStatus } } },
+    operation('getRun', 'Where a run stands', { params, response: { 200: runStatus } }),
     ({ caller, params }) => caller.flow.run(params.runId).status(),
   );
 
   app.get(
     '/runs/:runId/events',
-    {
-      schema: {
-        operationId: 'followRun',
-        summary: 'Each change of status, up to the end',
-        params,
-        response: {
-          200: textOf(
-            'text/event-stream',
-            'Events named status, with what getRun answers, and at most one named problem',
-          ),
-        },
+    operation('followRun', 'Each change of status, up to the end', {
+      params,
+      response: {
+        200: textOf(
+          'text/event-stream',
+          'Events named status, with what getRun answers, and at most one named problem',
+        ),
       },
-    },
+    }),
     ({ caller: { flow, signal }, params }, reply) => sendEvents(reply, flow.run(params.runId).progress({ signal })),
   );
 
   app.post(
     '/runs/:runId/cancel',
-    { schema: { operationId: 'cancelRun', summary: 'Ask a run to stop', params, response: { 204: nothing } } },
+    operation('cancelRun', 'Ask a run to stop', { params, response: { 204: nothing } }),
     async ({ caller, params }, reply) => {
       await caller.flow.run(params.runId).cancel();
       return reply.code(204).send();
@@ -81,9 +66,7 @@ export function runRoutes(app: App, sendEvents: SendEvents): void {
 
   app.delete(
     '/runs/:runId',
-    {
-      schema: { operationId: 'deleteRun', summary: 'Erase a run and its results', params, response: { 204: nothing } },
-    },
+    operation('deleteRun', 'Erase a run and its results', { params, response: { 204: nothing } }),
     async ({ caller, params }, reply) => {
       await caller.flow.run(params.runId).delete();
       return reply.code(204).send();
@@ -92,16 +75,12 @@ export function runRoutes(app: App, sendEvents: SendEvents): void {
 
   app.post(
     '/runs/:runId/rerun',
-    {
-      schema: {
-        operationId: 'rerun',
-        summary: 'Run an ended run again, with any changes',
-        params,
-        headers: keyHeader,
-        body: runOptions.nullish(),
-        response: started,
-      },
-    },
+    operation('rerun', 'Run an ended run again, with any changes', {
+      params,
+      headers: keyHeader,
+      body: runOptions.nullish(),
+      response: started,
+    }),
     async ({ caller, params, body, headers }, reply) =>
       accepted(reply, await caller.flow.rerun(params.runId, { ...body, idempotencyKey: headers['idempotency-key'] })),
   );

@@ -1,6 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { isSignificant, SIGNIFICANCE } from '../../../domain/results/pathways.js';
-import { counted, fdrLabel, formatCount, formatProbability } from '../../../domain/results/phrases.js';
+import { fdrLabel, formatProbability } from '../../../domain/results/phrases.js';
+import { counted, formatCount } from '../../../domain/text/format.js';
 import { cloud, colours, evidenceScale, figure, shorten, zeroRemark, arrow, type Point } from './figure.js';
 import { html, note, type Content, type Html } from './html.js';
 import type { Result, Scored, Tested, TestedRow } from './results.js';

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { counted } from '../../../domain/results/phrases.js';
+import { counted } from '../../../domain/text/format.js';
 import { colours, extent, figure, shorten } from './figure.js';
 import { note, type Html } from './html.js';
 import type { Scored } from './results.js';

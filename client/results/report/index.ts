@@ -4,13 +4,13 @@ import {
   countsSentence,
   ending,
   explanation,
-  formatCount,
   headline,
   methodAndRelease,
   NO_LINK,
   SANDBOX_WARNING,
 } from '../../../domain/results/phrases.js';
 import type { UserView } from '../../../domain/results/user-view.js';
+import { formatCount } from '../../../domain/text/format.js';
 import { comparison } from './comparison.js';
 import { heatmap } from './heatmap.js';
 import { Html, html, note, type Content } from './html.js';

@@ -1,5 +1,6 @@
 import { isSignificant, SIGNIFICANCE } from '../../../domain/results/pathways.js';
-import { counted, fdrLabel, formatProbability } from '../../../domain/results/phrases.js';
+import { fdrLabel, formatProbability } from '../../../domain/results/phrases.js';
+import { counted } from '../../../domain/text/format.js';
 import { extent } from './figure.js';
 import { html, note, type Content, type Html } from './html.js';
 import type { Result, Scored, ScoredRow, Tested, TestedRow } from './results.js';

@@ -1,5 +1,5 @@
-import { counted, formatCount } from '../../../domain/results/phrases.js';
 import type { UserDataset, UserView } from '../../../domain/results/user-view.js';
+import { counted, formatCount } from '../../../domain/text/format.js';
 import { html, type Content, type Html } from './html.js';
 
 /** A longer list of samples starts folded. */

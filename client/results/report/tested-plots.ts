@@ -1,7 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { isSignificant, SIGNIFICANCE } from '../../../domain/results/pathways.js';
-import { counted, fdrLabel, formatCount, formatProbability } from '../../../domain/results/phrases.js';
+import { fdrLabel, formatProbability } from '../../../domain/results/phrases.js';
 import { singleLine } from '../../../domain/text/escaping.js';
+import { counted, formatCount } from '../../../domain/text/format.js';
 import { arrow, cloud, colourOf, colours, evidenceScale, extent, figure, shorten, zeroRemark } from './figure.js';
 import type { Figure, Point } from './figure.js';
 import { note, type Html } from './html.js';

@@ -1,5 +1,5 @@
 import { overLimit } from '../../../domain/reading/problem.js';
-import { counted } from '../../../domain/results/phrases.js';
+import { counted } from '../../../domain/text/format.js';
 
 /** The height of a worksheet: a spreadsheet may export that many empty rows, but never more. */
 const MOST_BLANK_ROWS = 1_048_576;

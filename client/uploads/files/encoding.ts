@@ -30,7 +30,8 @@ export async function* decoded(start: Buffer, bytes: Bytes, notes: string[]): As
     const encoding = encodingOf(start.toString('latin1'));
     if (/\0.*\0|\p{Co}/su.test(iconv.decode(start, encoding)))
       throw refusal('The file is neither text nor an xlsx workbook.');
-    return yield* decode(bytes, encoding, notes);
+    yield* decode(bytes, encoding, notes);
+    return;
   }
   for await (const chunk of bytes) {
     if (isAscii(chunk)) yield chunk.toString();

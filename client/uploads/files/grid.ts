@@ -3,7 +3,7 @@ import { codeOf } from '../../../domain/errors.js';
 import type { ReadLimits } from '../../../domain/reading/inspection.js';
 import { overLimit, refusal } from '../../../domain/reading/problem.js';
 import { cleanRow, filledWidth, range, type Grid, type Row } from '../../../domain/reading/rows.js';
-import { counted } from '../../../domain/results/phrases.js';
+import { counted } from '../../../domain/text/format.js';
 import { gunzipped, isGzip, isZip, joined, limited, peek, refuseOtherFormats, take } from './bytes.js';
 import { readDelimited } from './delimited.js';
 import { decoded } from './encoding.js';

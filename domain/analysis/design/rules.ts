@@ -59,16 +59,12 @@ function checkEstimable(groups: Factor, covariates: Factor[]): void {
   const model = independentColumns();
   for (const column of indicators(groups)) model.add(column);
   for (const covariate of covariates) {
-    if (
-      !indicators(covariate)
-        .slice(1)
-        .every((column) => model.add(column))
-    ) {
-      throw badDesign(
-        'A covariate is confounded with the groups or with another covariate.',
-        `That is "${covariate.name}".`,
-      );
-    }
+    const [, ...columns] = indicators(covariate);
+    if (columns.every((column) => model.add(column))) continue;
+    throw badDesign(
+      'A covariate is confounded with the groups or with another covariate.',
+      `That is "${covariate.name}".`,
+    );
   }
   if (model.rank() >= groups.values.length) throw badDesign('There are too many covariates for so few samples.');
 }

@@ -1,4 +1,4 @@
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { message, option } from '../../text/message.js';
 import type { ReadingChoices, ReadLimits } from '../inspection.js';
 import { overLimit, quotedCell, quotedCells, refusal, tooLarge, type ReadingProblem } from '../problem.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { quotedCells } from '../problem.js';
 
 const PAR_Y = '_PAR_Y';

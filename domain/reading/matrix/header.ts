@@ -1,4 +1,4 @@
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { message, option } from '../../text/message.js';
 import { question, refusal } from '../problem.js';
 import { allDistinct, columnOf, filledWidth, isComment, range, share, widthOf, type Row } from '../rows.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { share } from '../rows.js';
 import { NoteCounter } from './note-counter.js';
 

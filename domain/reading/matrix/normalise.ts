@@ -1,5 +1,5 @@
 import type { DataType } from '../../datasets/samples.js';
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { message, option, type Message } from '../../text/message.js';
 import type { ReadingChoices } from '../inspection.js';
 import { quotedCells, refusal } from '../problem.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import type { ReadLimits } from '../inspection.js';
 import { overLimit, question, quotedCells, refusal } from '../problem.js';
 import { clean, columnOf, isComment, range, share, type Grid, type Row } from '../rows.js';

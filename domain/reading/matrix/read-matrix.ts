@@ -1,6 +1,6 @@
 import { alignmentPath, isAlignmentFile } from '../../datasets/sample-names.js';
 import type { DataType, SampleTable } from '../../datasets/samples.js';
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import type { ReadLimits } from '../inspection.js';
 import { overLimit, quotedCell, quotedCells, refusal, type ReadingProblem } from '../problem.js';
 import { allDistinct, range, repeated, type Grid } from '../rows.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { refusal } from '../problem.js';
 import { clean, columnOf, isComment, median, range, share, type Row } from '../rows.js';
 import { isNumeric, isText } from './numbers.js';

@@ -1,5 +1,4 @@
-import { counted } from '../../results/phrases.js';
-import { listed as joined } from '../../text/format.js';
+import { counted, listed as joined } from '../../text/format.js';
 import type { ReadingChoices } from '../inspection.js';
 import { question, quotedCell, quotedCells, refusal } from '../problem.js';
 import type { Row } from '../rows.js';

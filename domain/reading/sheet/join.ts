@@ -1,6 +1,6 @@
 import { dotted, fileStems, joinByName, type JoinProblem } from '../../datasets/sample-names.js';
 import type { Factor, SampleTable } from '../../datasets/samples.js';
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { message, option } from '../../text/message.js';
 import type { ReadingChoices } from '../inspection.js';
 import { countsRows } from '../matrix/columns.js';

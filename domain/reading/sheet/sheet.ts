@@ -1,5 +1,5 @@
 import { levelsOf, type Factor, type SampleTable } from '../../datasets/samples.js';
-import { counted } from '../../results/phrases.js';
+import { counted } from '../../text/format.js';
 import { isNumeric, isText } from '../matrix/numbers.js';
 import { isFactorLabel, isIdLabel, isSampleLabel, namesAre, oneOf } from '../matrix/vocabulary.js';
 import { quotedCell, quotedCells, refusal } from '../problem.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../../results/phrases.js';
+import { counted } from '../../../text/format.js';
 import { refusal } from '../../problem.js';
 import { columnOf, filledWidth, range } from '../../rows.js';
 import { assignColumns, countsRows } from '../columns.js';

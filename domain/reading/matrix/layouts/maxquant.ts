@@ -1,4 +1,4 @@
-import { counted } from '../../../results/phrases.js';
+import { counted } from '../../../text/format.js';
 import { question, quotedCell } from '../../problem.js';
 import { chosenColumns } from '../columns.js';
 import { decoyTest } from '../decoys.js';
