@@ -11,8 +11,11 @@ export const dataset: Workflows['dataset'] = async ({ scope, dataset, forBatch, 
   if (owner !== undefined) setAttributes({ owner });
   const service = input.service ?? (await bookkeeping.defaultService());
   const slots = new Slots(service, { batch: forBatch, owner });
+  const onStart = (): void => void (owner !== undefined && setAttributes({ stage: 'loading' }));
   try {
-    await withDeadline(deadlineMs, () => fetchDataset({ service, scope, dataset }, slots, { withMatrix: forBatch }));
+    await withDeadline(deadlineMs, () =>
+      fetchDataset({ service, scope, dataset }, slots, { withMatrix: forBatch, onStart }),
+    );
   } catch (error) {
     throw failureFor(endingOf(error), true);
   }

@@ -1,12 +1,15 @@
 // Workflows that load datasets for no run: descriptions, and the checks of batches.
-import type { Client } from '@temporalio/client';
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import { shareOf } from '../../domain/temporal/admission.js';
 import { ATTRIBUTES, runningWorkflows, type WorkflowStart } from '../../domain/temporal/contract.js';
 import { ownerFilter, type Context } from '../context.js';
 
 const CLEAN_UP_MS = 3000;
 
-/** True if the owner has their share of older workflows of this type running. */
+const isLoading = ({ typedSearchAttributes }: WorkflowExecutionInfo): number =>
+  Number(typedSearchAttributes.get(ATTRIBUTES.stage) === 'loading');
+
+/** True if the owner has their share of this type ahead of it: those that the service is loading, then the older. */
 async function isPastShare(context: Context, start: WorkflowStart, signal: AbortSignal): Promise<boolean> {
   const owner = await ownerFilter(context);
   if (owner === undefined) return false;
@@ -14,7 +17,7 @@ async function isPastShare(context: Context, start: WorkflowStart, signal: Abort
   async function position(client: Client): Promise<number> {
     const running = [];
     for await (const workflow of client.workflow.list({ query })) running.push(workflow);
-    running.sort((a, b) => a.startTime.getTime() - b.startTime.getTime());
+    running.sort((a, b) => isLoading(b) - isLoading(a) || a.startTime.getTime() - b.startTime.getTime());
     return running.findIndex(({ workflowId }) => workflowId === start.workflowId);
   }
   return (await context.temporal.call(position, { signal })) >= shareOf(context.settings.limits.slots);

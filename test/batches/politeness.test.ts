@@ -67,7 +67,7 @@ describe('with one place', () => {
     return { ...scene, holder, waiter };
   }
 
-  test.concurrent("a terminated run's place comes back", async () => {
+  test.concurrent("a terminated run's slot comes back", async () => {
     const { sandbox, holder, waiter } = await holderAndWaiter();
     await deployment.temporal.workflow.getHandle(holder.id).terminate();
     await eventually(() => sandbox.submissions.length === 2);
@@ -75,7 +75,7 @@ describe('with one place', () => {
     expect([(await holder.result()).reason, (await waiter.wait()).outcome]).toEqual(['terminated', 'complete']);
   });
 
-  test.concurrent('the line outlives a terminated gate', async () => {
+  test.concurrent('the queue outlives a terminated gate', async () => {
     const { sandbox, waiter } = await holderAndWaiter();
     await deployment.temporal.workflow.getHandle(`admission-${serviceHash(sandbox.url)}`).terminate();
     sandbox.release();

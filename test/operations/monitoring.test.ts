@@ -57,7 +57,7 @@ describe('a monitored worker', () => {
     await reaches(0, 'flow_mcp_restarts_total');
   });
 
-  test('counts places, outcomes, stages and requests, and logs two lines for a run that waited', async () => {
+  test('counts slots, outcomes, stages and requests, and logs two lines for a run that waited', async () => {
     const { flow, sandbox } = await deployment.scene();
     sandbox.hold();
     const first = await flow.start(MELANOMA);

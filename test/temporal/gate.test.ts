@@ -6,7 +6,7 @@ import { MELANOMA, startDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 
 // Temporal fails a continue-as-new that a signal overtook. A gate that tried in busy tasks would never get through.
-test('a gate with a long history continues as new in a task that brought no signal, and keeps its line', async () => {
+test('a gate with a long history continues as new in a task that brought no signal, and keeps its queue', async () => {
   const { temporal, scene, addWorker } = await startDeployment({ workers: 0 });
   const { flow, sandbox } = await scene();
   const workflowId = gateId(serviceHash(sandbox.url));

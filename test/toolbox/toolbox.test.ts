@@ -166,7 +166,7 @@ test('a load that fails after the call has returned is reported at the next, and
   expect(sandbox.loads).toHaveLength(loads);
 });
 
-test('one owner’s descriptions leave a place for another’s, and the rest load when they are asked for again', async () => {
+test('one owner’s descriptions leave a slot for another’s, and the rest load when they are asked for again', async () => {
   const { flow, sandbox } = await deployment.scene();
   const accessions = [1, 2, 3, 4, 5, 6, 7].map((number) => `E-MTAB-${number}`);
   for (const id of accessions) {
