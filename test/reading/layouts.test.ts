@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import iconv from 'iconv-lite';
-import { inspect, read, sentText, tabbed } from './files.js';
+import { readRows } from '../../client/uploads/files/index.js';
+import { inspect, read, saved, sentText, tabbed } from './files.js';
 
 const PLAIN = tabbed('gene|a|b|c', 'TP53|1|20|300', 'EGFR|4|50|600', 'MYC|7|80|900');
 const SENT = PLAIN.replace('gene', '');
@@ -198,6 +199,19 @@ test.each(['"p53" itself', '"a \\"b\\" c"'])(
     expect(sentText(dataset)).toBe('\ta\tb\nTP53\t1\t2\nMYC\t3\t4\n');
   },
 );
+
+test.each(['\t', ',', ' '])("R's escaped quotes are read between %j, and so is a final backslash", async (mark) => {
+  const abouts = ['"the \\"big\\""', '"C:\\"', '"\\"big\\" one"', '"x"'];
+  const rows = abouts.map((about, at) => [`"G${at}"`, about, '"y"', at, 9]);
+  const text = [['"gene"', '"about"', '"more"', '"a"', '"b"'], ...rows].map((row) => `${row.join(mark)}\n`).join('');
+  expect(sentText((await read(text)).dataset)).toBe(tabbed('|a|b', 'G0|0|9', 'G1|1|9', 'G2|2|9', 'G3|3|9'));
+});
+
+test('a single zero byte does not make a file UTF-16', async () => {
+  expect(await readRows(saved('s,g\nA,b\0\nB,c\n'))).toMatchObject({
+    rows: [{ cells: ['s', 'g'] }, { line: 2 }, { cells: ['B', 'c'] }],
+  });
+});
 
 test.each([10, 9000])('a stray byte in row %d leaves the header as it is, and gets a note', async (row) => {
   const rows = Array.from({ length: 9001 }, (_, at) => `G${at}|${at === row ? '@' : 'x'}|1|2`);

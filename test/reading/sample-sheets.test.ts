@@ -7,6 +7,16 @@ const GROUPS = ['wt', 'ko', 'wt', 'ko'];
 const ROWS = ['d|ko', 'c|wt', 'b|ko', '1-a|wt'];
 const joined = (sheet: string | Uint8Array, options = {}) => inspect(MATRIX, { samples: saved(sheet), ...options });
 
+test('labels in a second encoding are refused, and not read as one label', async () => {
+  const sheet = tabbed('sample|group', 'd|Müller', 'c|Möller', 'b|Müller', '1-a|Möller');
+  const windows = Buffer.from(sheet, 'latin1');
+  expect((await joined(windows)).factors).toEqual({ group: ['Möller', 'Müller', 'Möller', 'Müller'] });
+  expect(await joined(Buffer.concat([Buffer.from('\ufeff'), windows]))).toMatchObject({
+    outcome: 'refuse',
+    message: expect.stringContaining('Line 2 has a character that cannot be read'),
+  });
+});
+
 test.each([
   ['any name for its id column', tabbed('tube|group', ...ROWS)],
   ['the id column last', tabbed('group|tube', ...ROWS.map((row) => row.split('|').reverse().join('|')))],

@@ -23,22 +23,22 @@ async function* wholeLines(text: AsyncIterable<string>): AsyncGenerator<string> 
   if (partial !== '') yield partial.replace(/\r?$/, '\n');
 }
 
-/** Rewrites what people type and the CSV format lacks: padding, and text that only begins with a quoted word. */
+/** Rewrites what files hold and the CSV format lacks: padding, R's `\"`, and text that only begins with a quoted word. */
 function asStrictCsv(lines: string, delimiter: string): string {
   const mark = `\\u{${delimiter.charCodeAt(0).toString(16)}}`;
   const quotedWord = new RegExp(
     `(?<![^${mark}\\n])"(?=[^" ${mark}\\n][^"\\n]*(?<!\\\\)"(?!"|\\s*(?:${mark}|$)))`,
     'gmu',
   );
+  const escapedByR = new RegExp(`(?<![^${mark}\\n])"([^"\\n]*(?:(?<=\\\\)"[^"\\n]*)+)"(?=${mark}|$)`, 'gmu');
   const unpadded =
     delimiter === ' '
-      ? lines
-          .replace(/[ \t]{2,}|\t/g, ' ')
-          .replace(/^ | $/gm, '')
-          .replaceAll('\\"', '""')
+      ? lines.replace(/[ \t]{2,}|\t/g, ' ').replace(/^ | $/gm, '')
       : lines.replaceAll(`${delimiter} "`, `${delimiter}"`);
   // After a zero-width space, which `clean` removes, a quote is ordinary text.
-  return unpadded.replace(quotedWord, '\u200b"');
+  return unpadded
+    .replace(escapedByR, (_, text: string) => `"${text.replaceAll('\\"', '""')}"`)
+    .replace(quotedWord, '\u200b"');
 }
 
 const split = (line: string, delimiter: string): string[] =>

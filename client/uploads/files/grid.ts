@@ -98,6 +98,9 @@ export async function allRows(grid: FileGrid, { maxRows }: ReadLimits): Promise<
         throw overLimit(`The table has more than the limit of ${counted(maxRows, 'row')} (REACTOME_FLOW_MAX_ROWS).`);
       }
       checkCellCount((cellCount += row.cells.length));
+      // Two labels that differ only in such a character would become one.
+      if (row.cells.some((cell) => cell.includes('\ufffd')))
+        throw refusal(`Line ${row.line} has a character that cannot be read. Retype it, and save the file as UTF-8.`);
     }
   }
   const indexOfLine = new Map(rows.map(({ line }, at) => [line, at]));
