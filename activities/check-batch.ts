@@ -13,7 +13,7 @@ import { workflowId } from './interceptor.js';
 import { planFromStore } from './planning.js';
 
 export interface CheckBatchActivities {
-  /** Those of one page of the rows' datasets that have not been tried, and how many to load at a time. */
+  /** Those of one page of the rows' datasets that are still to load, and how many to load at a time. */
   datasetsToLoad(scope: string, page: number): Promise<{ datasets: PublicDataset[]; window: number; more: boolean }>;
   recordFailedLoad(scope: string, dataset: PublicDataset, problem: string): Promise<void>;
   /** The problems name the user's groups, so they go to the store. */
@@ -33,12 +33,15 @@ export function createCheckBatchActivities({ archive, settings }: Dependencies):
       const datasets = [];
       for (const dataset of left.slice(0, PAGE_SIZE)) {
         const { download, failure } = archive.dataset(scope, dataset);
-        if (!((await download.read()) ?? (await failure.read()))) datasets.push(dataset);
+        const failed = await failure.read();
+        if (failed && Date.now() - Date.parse(failed.at) <= settings.intervals.reloadMs) continue;
+        if (!(await download.read())) datasets.push(dataset);
       }
       return { datasets, window: shareOf(settings.limits.slots), more: left.length > PAGE_SIZE };
     },
 
-    recordFailedLoad: (scope, dataset, problem) => archive.dataset(scope, dataset).failure.write(problem),
+    recordFailedLoad: (scope, dataset, problem) =>
+      archive.dataset(scope, dataset).failure.write({ at: new Date().toISOString(), problem }),
 
     checkRows: (scope) =>
       withHeartbeat(settings.intervals.pollMs, async () => {
@@ -48,8 +51,9 @@ export function createCheckBatchActivities({ archive, settings }: Dependencies):
         async function problemOf(request: StoredRequest): Promise<Message | null> {
           Context.current().cancellationSignal.throwIfAborted();
           for (const dataset of publicDatasetsIn(request)) {
-            const failure = await archive.dataset(scope, dataset).failure.read();
-            if (failure) return [failure];
+            const { download, failure } = archive.dataset(scope, dataset);
+            const failed = await failure.read();
+            if (failed && !(await download.read())) return [failed.problem];
           }
           try {
             await planFromStore(archive, scope, request, methods);

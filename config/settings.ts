@@ -62,6 +62,8 @@ export function parseSettings(environment: Environment) {
       retryMs: set.REACTOME_FLOW_RETRY_INTERVAL,
       auditMs: set.REACTOME_FLOW_AUDIT_INTERVAL,
       sweepMs: set.REACTOME_FLOW_SWEEP_INTERVAL,
+      /** For this long, a caller who could not wait for a load is told that it failed. After that it is tried again. */
+      reloadMs: 300 * set.REACTOME_FLOW_RETRY_INTERVAL,
     },
     gateway: { port: set.REACTOME_FLOW_GATEWAY_PORT, token: set.REACTOME_FLOW_GATEWAY_TOKEN },
     serving: {

@@ -18,6 +18,7 @@ const identity = stored({ id: z.string(), secret: z.string() });
 const moment = stored({ at: z.iso.datetime() });
 const attempt = moment.extend({ by: z.string().optional() });
 const accepted = moment.extend({ analysisId: z.string(), unconfirmed: z.number() });
+const failedLoad = moment.extend({ problem: z.string() });
 const hold = stored({ until: z.iso.datetime().optional() });
 const claim = stored({ id: z.string(), requestHash: z.string() });
 const outage = stored({ since: z.number(), until: z.number(), sign: z.string().optional() });
@@ -60,7 +61,7 @@ class DatasetFiles extends Folder {
   readonly download = this.document('matrix.json', downloadedMatrix);
   readonly matrixKey = `${this.folder}matrix.tsv.gz`;
   /** Why a batch's check could not load it. */
-  readonly failure = this.document('failure.json', z.string());
+  readonly failure = this.document('failure.json', failedLoad);
 }
 
 class UploadFiles extends Folder {

@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process';
-import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import * as library from '../client/index.js';
+import { sha256 } from '../store/document.js';
 import { DESIGN, experimentFiles } from './support/chat.js';
 import { MELANOMA, useDeployment } from './support/deployment.js';
 import { eventually } from './support/eventually.js';
@@ -120,8 +122,9 @@ describe('an idempotency key', () => {
 describe('a batch whose caller stops waiting for its datasets', () => {
   const rows = [{ request: MELANOMA }];
 
-  async function abandoned(owner: string, idempotencyKey?: string) {
+  async function abandoned(owner: string, idempotencyKey?: string, fault?: string) {
     const { flow, sandbox } = await deployment.scene();
+    if (fault) sandbox.loadFault({ kind: 'fail', description: fault });
     sandbox.hold('loads');
     const leaving = new AbortController();
     const starting = flow.as(owner).startBatch(rows, { idempotencyKey, signal: leaving.signal });
@@ -141,9 +144,28 @@ describe('a batch whose caller stops waiting for its datasets', () => {
   test('goes on from the same load when it is asked for again with its key', async () => {
     const { flow, sandbox } = await abandoned('patient', 'key');
     const again = flow.startBatch(rows, { idempotencyKey: 'key' });
+    // Time enough for a second load to begin.
+    await sleep(2000);
     sandbox.release('loads');
     expect((await (await again).wait()).rows).toMatchObject([{ outcome: 'complete' }]);
     expect([sandbox.loads.length, await fetches('CANCELLED')]).toEqual([1, 0]);
+  });
+
+  test.each([
+    ['is told of a load that has just failed', 0, ['BadRowsError', 1]],
+    ['tries a load again that failed long ago', 3_600_000, ['started', 2]],
+  ])('%s', async (owner, ageMs, expected) => {
+    const { flow, sandbox } = await abandoned(owner, 'key', 'The source is away');
+    sandbox.release('loads');
+    const key = await eventually(() => filesIn(deployment.storeFolder).find((file) => file.endsWith('failure.json')));
+    const path = join(deployment.storeFolder, key);
+    const value = { at: new Date(Date.now() - ageMs).toISOString(), problem: 'The source is away' };
+    writeFileSync(path, JSON.stringify({ format: 1, sha256: sha256(JSON.stringify(value)), value }));
+    const answer = await flow.startBatch(rows, { idempotencyKey: 'key' }).then(
+      (batch) => batch.delete().then(() => 'started'),
+      (error) => error.constructor.name,
+    );
+    expect([answer, sandbox.loads.length]).toEqual(expected);
   });
 
   test('gives up its load if it has no key', async () => {

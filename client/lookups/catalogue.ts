@@ -13,7 +13,6 @@ import { runShortWorkflow, shortWorkflow, takeAnswer } from '../temporal/short-w
 import { ping, storeMismatch } from './probe.js';
 
 const DESCRIBE_DEADLINE_MS = 30 * 60_000;
-const FAILURE_KEPT_FOR_RETRIES = 300;
 
 async function ask<T>(context: Context, question: CatalogueQuestion, schema: z.ZodType<T>): Promise<T> {
   const summary = question.search ? 'Search for datasets' : 'List the methods';
@@ -38,10 +37,9 @@ export const searchDatasets = async (context: Context, search: unknown): Promise
 
 /** Callers that want the same dataset share the workflow. */
 async function load(context: Context, workflow: WorkflowStart, signal?: AbortSignal): Promise<void> {
-  // A caller that could not wait for a load learns of its failure at the next call, instead of starting it again.
   const last = await context.temporal.describe(workflow.workflowId);
   const sinceEnd = Date.now() - (last?.closeTime?.getTime() ?? 0);
-  if (last?.status.name !== 'FAILED' || sinceEnd > FAILURE_KEPT_FOR_RETRIES * context.settings.intervals.retryMs)
+  if (last?.status.name !== 'FAILED' || sinceEnd > context.settings.intervals.reloadMs)
     await context.temporal.start(workflow);
   await waitForLoad(context, workflow, { signal, wantedLater: true }).catch((error: unknown) => {
     // Another caller gave it up.
