@@ -35,10 +35,11 @@ function asStrictCsv(lines: string, delimiter: string): string {
     delimiter === ' '
       ? lines.replace(/[ \t]{2,}|\t/g, ' ').replace(/^ | $/gm, '')
       : lines.replaceAll(`${delimiter} "`, `${delimiter}"`);
+  const unescaped = unpadded.includes('\\"')
+    ? unpadded.replace(escapedByR, (_, text: string) => `"${text.replaceAll('\\"', '""')}"`)
+    : unpadded;
   // After a zero-width space, which `clean` removes, a quote is ordinary text.
-  return unpadded
-    .replace(escapedByR, (_, text: string) => `"${text.replaceAll('\\"', '""')}"`)
-    .replace(quotedWord, '\u200b"');
+  return unescaped.replace(quotedWord, '\u200b"');
 }
 
 const split = (line: string, delimiter: string): string[] =>

@@ -26,6 +26,7 @@ async function* decode(bytes: Bytes, encoding: string, notes: string[]): AsyncGe
 
 /** Text in UTF-8, UTF-16 or Windows-1252. `start` is the beginning of `bytes`. */
 export async function* decoded(start: Buffer, bytes: Bytes, notes: string[]): AsyncGenerator<string> {
+  // UTF-16 and binary files have many zero bytes. A single one is a stray.
   if (start.indexOf(0) !== start.lastIndexOf(0)) {
     const encoding = encodingOf(start.toString('latin1'));
     if (/\0.*\0|\p{Co}/su.test(iconv.decode(start, encoding)))
