@@ -1,11 +1,13 @@
 import { execFile } from 'node:child_process';
-import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
+import { z } from 'zod';
 import * as library from '../client/index.js';
-import { sha256 } from '../store/document.js';
+import { Document } from '../store/document.js';
+import { FolderStore } from '../store/folder-store.js';
 import { DESIGN, experimentFiles } from './support/chat.js';
 import { MELANOMA, useDeployment } from './support/deployment.js';
 import { eventually } from './support/eventually.js';
@@ -158,9 +160,8 @@ describe('a batch whose caller stops waiting for its datasets', () => {
     const { flow, sandbox } = await abandoned(owner, 'key', 'The source is away');
     sandbox.release('loads');
     const key = await eventually(() => filesIn(deployment.storeFolder).find((file) => file.endsWith('failure.json')));
-    const path = join(deployment.storeFolder, key);
     const value = { at: new Date(Date.now() - ageMs).toISOString(), problem: 'The source is away' };
-    writeFileSync(path, JSON.stringify({ format: 1, sha256: sha256(JSON.stringify(value)), value }));
+    await new Document(new FolderStore(deployment.storeFolder), key, z.unknown()).write(value);
     const answer = await flow.startBatch(rows, { idempotencyKey: 'key' }).then(
       (batch) => batch.delete().then(() => 'started'),
       (error) => error.constructor.name,

@@ -40,7 +40,7 @@ async function routeLines(gateway: string, token: string) {
   function* operationLines(route: string, { operationId, parameters = [], requestBody, responses }) {
     yield* [route, `${route} is ${operationId}`];
     for (const place of ['query', 'header']) {
-      const given = parameters.filter((one: any) => one.in === place) as any[];
+      const given = parameters.filter((one) => one.in === place);
       const properties = Object.fromEntries(given.map(({ name, schema }) => [name, schema]));
       const required = given.filter((one) => one.required).map(({ name }) => name);
       yield* schemaLines(`${route} ${place}`, { properties, required }, { input: true, document });
